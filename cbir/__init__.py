@@ -1,0 +1,1 @@
+"""Search your own photo folders by picture."""

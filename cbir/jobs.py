@@ -1,0 +1,122 @@
+"""One runner for all long work. Work resumes by being run again: each step is committed."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from cbir.errors import Cancelled, CbirError
+
+log = logging.getLogger(__name__)
+
+
+class Progress:
+    """How far some work has come, and the means to stop it. Any thread may read or cancel it."""
+
+    def __init__(self) -> None:
+        self.stage = ""
+        self.done = 0
+        self.total: int | None = None
+        self._began = time.monotonic()
+        self._cancelled = threading.Event()
+
+    def begin(self, stage: str, total: int | None = None) -> None:
+        """Start a stage, named for the user, of `total` steps if that is known."""
+        self.check()
+        self.stage, self.done, self.total, self._began = stage, 0, total, time.monotonic()
+
+    def advance(self, steps: int = 1) -> None:
+        self.done += steps
+        self.check()
+
+    def check(self) -> None:
+        """Raise `Cancelled` if someone has asked the work to stop."""
+        if self._cancelled.is_set():
+            raise Cancelled("Stopped. What was finished is kept; run it again to continue.")
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+
+    @property
+    def rate(self) -> float:
+        """Steps a second in this stage."""
+        return self.done / max(time.monotonic() - self._began, 1e-3)
+
+    @property
+    def seconds_left(self) -> float | None:
+        rate = self.rate
+        return max(self.total - self.done, 0) / rate if self.total and rate else None
+
+
+@dataclass
+class Job:
+    name: str
+    work: Callable[[Progress], Any]
+    progress: Progress = field(default_factory=Progress)
+    state: Literal["waiting", "running", "done", "cancelled", "failed"] = "waiting"
+    result: Any = None
+    error: str | None = None
+
+    def run(self) -> None:
+        self.state = "running"
+        try:
+            self.result = self.work(self.progress)
+        except Cancelled:
+            self.state = "cancelled"
+        except CbirError as error:
+            self.error, self.state = str(error), "failed"
+        except Exception:
+            log.exception("The job %r failed", self.name)
+            self.error, self.state = "Something went wrong; the log has the details.", "failed"
+        else:
+            self.state = "done"
+
+
+class Jobs:
+    """Runs jobs in the background, one after another."""
+
+    def __init__(self) -> None:
+        self.last: Job | None = None
+        self._queue: list[Job] = []  # the first one is in hand
+        self._changed = threading.Condition()
+
+    @property
+    def current(self) -> Job | None:
+        with self._changed:
+            return self._queue[0] if self._queue else None
+
+    def submit(self, name: str, work: Callable[[Progress], Any]) -> Job:
+        """Queue work, unless a job of this name is still waiting and will do it anyway."""
+        with self._changed:
+            for job in self._queue[1:]:
+                if job.name == name:
+                    return job
+            job = Job(name, work)
+            self._queue.append(job)
+            if len(self._queue) == 1:
+                threading.Thread(target=self._drain, args=[job], daemon=True).start()
+            return job
+
+    def cancel(self) -> None:
+        """Stop the running job and drop those that wait."""
+        with self._changed:
+            for job in self._queue[1:]:
+                job.state = "cancelled"
+            del self._queue[1:]
+            if self._queue:
+                self._queue[0].progress.cancel()
+
+    def wait(self, timeout: float | None = None) -> bool:
+        """Block until no job is left, and say whether that came before the timeout."""
+        with self._changed:
+            return self._changed.wait_for(lambda: not self._queue, timeout)
+
+    def _drain(self, job: Job | None) -> None:
+        while job:
+            job.run()
+            with self._changed:
+                self.last = self._queue.pop(0)
+                job = self.current
+                self._changed.notify_all()

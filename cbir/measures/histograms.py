@@ -1,0 +1,29 @@
+"""Normalized histograms, stored as whole shares of `TOTAL`, and their entropy."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cbir.measures.base import Array
+
+# Fits uint16 and divides by 1024, 7 and 9, so that halves, quarters and sixths are exact.
+TOTAL = 64_512
+
+
+def normalize(counts: Array) -> NDArray[np.uint16]:
+    """Scale counts to sum to exactly `TOTAL`; the largest remainders round up."""
+    exact = counts * (TOTAL / counts.sum(dtype=np.float64))
+    shares = exact.astype(np.uint16)
+    short = TOTAL - int(shares.sum())
+    shares[np.argsort(shares - exact, kind="stable")[:short]] += 1
+    return shares
+
+
+def blend_histograms(vectors: Array, weights: Array) -> NDArray[np.uint16]:
+    """A weighted mean in which negative weights take bins away, but never below zero."""
+    return normalize(np.maximum(weights @ vectors, 0))
+
+
+def entropy(histograms: Array) -> NDArray[np.float64]:
+    """Shannon's −Σ p·log₂ p along the last axis, in bits."""
+    weighted = histograms * np.log2(np.maximum(histograms, 1) / TOTAL)
+    return np.asarray(np.abs(weighted.sum(axis=-1)) / TOTAL)

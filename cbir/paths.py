@@ -1,0 +1,34 @@
+"""Paths as they are stored (bytes, with `/` between the parts) and as they are shown."""
+
+import os
+import re
+from pathlib import Path
+
+AnyPath = str | os.PathLike[str]
+
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def absolute(path: AnyPath) -> Path:
+    """Expand `~` and resolve links, so that one folder has one name."""
+    return Path(os.path.realpath(os.path.expanduser(path)))
+
+
+def folder_key(folder: AnyPath) -> bytes:
+    """The stored form of a folder. It ends in `/`, so `2020/` is no prefix of `2020-old/`."""
+    return os.fsencode(Path(folder).as_posix()).rstrip(b"/") + b"/"
+
+
+def keys_below(key: bytes) -> tuple[bytes, bytes]:
+    """The half-open range of keys that holds a folder and everything in it."""
+    return key, key[:-1] + b"0"  # "0" is the byte after "/"
+
+
+def from_key(key: bytes) -> str:
+    """The path that `open` takes, for a folder's key with or without a file name after it."""
+    return os.path.normpath(os.fsdecode(key))
+
+
+def printable(text: AnyPath) -> str:
+    """Text that is safe to show: control characters and stray bytes become U+FFFD."""
+    return _UNPRINTABLE.sub("\ufffd", os.fspath(text))

@@ -1,0 +1,100 @@
+"""The plain values that the library hands out. JSON output has the same fields."""
+
+import os
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+Kind = Literal["identical", "same"]
+
+
+@dataclass(frozen=True, slots=True)
+class Photo:
+    id: int
+    path: str
+    size: int  # bytes
+    width: int  # upright, in pixels
+    height: int
+    format: str  # "JPEG", "PNG", "RAW", ...
+    taken: str  # ISO 8601, local time: from EXIF, or else when the file was last modified
+    camera: str | None
+    entropy: float  # of the color histogram, in bits
+    digest: str  # of the file's bytes, in hex
+    damaged: bool  # only a part could be read
+    compound: bool  # an animation, several pages or a motion photo: more than we looked at
+    offline: bool  # its folder could not be read at the last scan
+
+    @property
+    def name(self) -> str:
+        return os.path.basename(self.path)
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    id: int
+    path: str
+    distance: float
+    kind: Kind | None = None  # only in a search for copies
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    matches: list[Match]  # nearest first
+    compared: int  # photos in the entropy window that pass the filters
+    total: int  # photos in the library
+    pending: int  # photos in the window that this method has not described yet
+    by: str
+    measure: str
+    entropy: float | None  # of the query, in bits; a search by colors has none
+
+
+class Skipped(NamedTuple):
+    path: str
+    reason: str
+
+
+@dataclass(slots=True)
+class IndexReport:
+    added: int = 0
+    changed: int = 0
+    moved: int = 0
+    unchanged: int = 0
+    missing: int = 0
+    offline: int = 0
+    skipped: list[Skipped] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Folder:
+    """A folder with the counts of everything in and below it."""
+
+    path: str
+    photos: int
+    offline: int
+    missing: int
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    photos: list[Photo]
+    next: str | None  # the cursor of the following page
+    previous: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class SubjectStatus:
+    installed: bool
+    model: str | None  # None until the feature is turned on
+    described: int
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    photos: int  # searchable, offline ones included
+    offline: int
+    missing: int
+    skipped: int
+    size: int  # of the library file, in bytes
+    folders: list[Folder]
+    excluded: list[str]
+    own_codebook: bool  # whether `pattern` was retrained on these photos
+    subject: SubjectStatus
