@@ -1,0 +1,29 @@
+"""Arrays in, distances out. The table below lists the measures for any histogram."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from cbir.measures.base import Array, Measure
+from cbir.measures.divergence import EntropyDifference, MaximumRelativeEntropy, RelativeEntropy
+from cbir.measures.geometric import L1, L2, Correlation, Cosine
+from cbir.measures.information import InformationDistance, MutualInformation, NormalizedInformation
+
+# These take `parzen=True` to estimate joint probabilities with a Parzen window.
+JOINT_MEASURES = ("mi", "nmi", "mid")
+
+
+def histogram_measures(default: str, levels: Sequence[int]) -> dict[str, Callable[..., Measure]]:
+    """The measures by name, `default` first. `levels` are the thresholds of mutual information."""
+    measures: dict[str, Callable[[Array], Measure]] = {
+        "l1": L1,
+        "l2": L2,
+        "cosine": Cosine,
+        "entropy": EntropyDifference,
+        "kld": RelativeEntropy,
+        "mre": MaximumRelativeEntropy,
+        "nc": Correlation,
+        "mi": partial(MutualInformation, levels=levels),
+        "nmi": partial(NormalizedInformation, levels=levels),
+        "mid": partial(InformationDistance, levels=levels),
+    }
+    return {default: measures[default]} | measures

@@ -1,5 +1,7 @@
 """Normalized histograms, stored as whole shares of `TOTAL`, and their entropy."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -27,3 +29,9 @@ def entropy(histograms: Array) -> NDArray[np.float64]:
     """Shannon's −Σ p·log₂ p along the last axis, in bits."""
     weighted = histograms * np.log2(np.maximum(histograms, 1) / TOTAL)
     return np.asarray(np.abs(weighted.sum(axis=-1)) / TOTAL)
+
+
+def in_chunks(function: Callable[[Array], Array], vectors: Array, rows: int = 512) -> Array:
+    """`function(vectors)`, a few rows at a time, so that its temporary arrays stay in the cache."""
+    starts = range(0, len(vectors), rows)
+    return np.concatenate([function(vectors[start : start + rows]) for start in starts])
