@@ -1,0 +1,167 @@
+"""Histograms of visual patterns (Hou, Fan and Li, "Image retrieval using mutual information")."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+from PIL.Image import Image
+
+from cbir.descriptors.base import Descriptor, Sample
+from cbir.descriptors.pyramid import pyramid
+from cbir.errors import BadLibrary, BadOption
+from cbir.measures import histogram_measures
+from cbir.measures.base import Array
+from cbir.measures.histograms import blend_histograms, normalize
+
+SHIPPED_CODEBOOK = Path(__file__).with_name("data") / "codebook.bin"
+
+WORDS = 64
+BLOCK = 4
+STRIDES = (4, 2, 2)  # blocks overlap at the coarser levels, which would have too few otherwise
+# Added to every luma, so that a black block is flat and noise in the shadows is no strong pattern.
+LUMA_FLOOR = 16
+THRESHOLDS = 7
+
+_TRAINING_PICTURES = 400
+_TRAINING_BLOCKS = 100_000
+
+_STORED = np.dtype(
+    [
+        ("achromatic", "<f4", (WORDS, BLOCK**2)),
+        ("chromatic", "<f4", (WORDS, BLOCK**2 // 2)),
+        ("thresholds", "<u2", (THRESHOLDS,)),
+    ]
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Codebook:
+    """The words of both kinds, one a row."""
+
+    achromatic: Array
+    chromatic: Array
+
+    def histograms(self, sample: Sample) -> NDArray[np.uint16]:
+        """The achromatic histogram of each level, finest first, then the chromatic ones."""
+        achromatic, chromatic = zip(*_blocks_by_level(sample), strict=True)
+        shares = [_word_shares(vectors, self.achromatic) for vectors in achromatic]
+        shares += [_word_shares(vectors, self.chromatic) for vectors in chromatic]
+        return normalize(np.concatenate(shares))
+
+
+def descriptor(codebook: bytes | None = None) -> Descriptor:
+    """The descriptor for a codebook that `train` made, or for the shipped one."""
+    words, thresholds = _parse(_shipped() if codebook is None else codebook)
+    return Descriptor(
+        name="pattern",
+        version=1,
+        dtype=np.uint16,
+        describe=lambda sample: sample.shared(words.histograms),
+        measures=histogram_measures(default="nmi", levels=thresholds),
+        blend=blend_histograms,
+    )
+
+
+def shipped_histograms(sample: Sample) -> NDArray[np.uint16]:
+    """The histograms under the shipped codebook, whichever the library has."""
+    words, _ = _parse(_shipped())
+    return sample.shared(words.histograms)
+
+
+def train(images: Iterable[Image], seed: int = 0) -> bytes:
+    """Learn a codebook, with the thresholds that turn a bin's share into one of 8 levels."""
+    random = np.random.default_rng(seed)
+    pictures = _draw(images, _TRAINING_PICTURES, random)
+    if not pictures:
+        raise BadOption("There are no photos to learn patterns from. Index some first.")
+    achromatic, chromatic = [], []
+    for picture in pictures:
+        luma, chroma = map(np.concatenate, zip(*_blocks_by_level(Sample(picture)), strict=True))
+        chosen = random.permutation(len(luma))[: _TRAINING_BLOCKS // len(pictures)]
+        achromatic.append(luma[chosen])
+        chromatic.append(chroma[chosen])
+    words = Codebook(
+        _cluster(np.concatenate(achromatic), plain=1, seed=seed),
+        _cluster(np.concatenate(chromatic), plain=0, seed=seed),
+    )
+    thresholds = _thresholds(np.array([words.histograms(Sample(each)) for each in pictures]))
+    return np.array((words.achromatic, words.chromatic, thresholds), _STORED).tobytes()
+
+
+def block_vectors(level: Array, stride: int) -> tuple[Array, Array]:
+    """Equation 1 for each block of a level: achromatic rows of 16 and chromatic rows of 8."""
+    windows = sliding_window_view(level, (BLOCK, BLOCK), axis=(1, 2))[:, ::stride, ::stride]
+    # With the blocks along the last axis, each step below runs over long contiguous rows.
+    planes = windows.transpose(0, 3, 4, 1, 2)
+    luma = planes[0].astype(np.float32, order="C").reshape(BLOCK**2, -1)
+    chroma = planes[1:, 1::2, 1::2].astype(np.float32, order="C").reshape(BLOCK**2 // 2, -1)
+    luma += LUMA_FLOOR
+    chroma -= 128
+    scale = BLOCK**2 / luma.sum(axis=0)
+    return (luma * scale).T, (chroma * scale).T
+
+
+def _blocks_by_level(sample: Sample) -> list[tuple[Array, Array]]:
+    return list(map(block_vectors, sample.shared(pyramid), STRIDES))
+
+
+def _word_shares(vectors: Array, words: Array) -> Array:
+    # The nearest word has the largest v·w − |w|²/2.
+    closeness = vectors @ words.T
+    closeness -= np.einsum("ij,ij->i", words, words) / 2
+    return np.bincount(closeness.argmax(axis=1), minlength=WORDS) / len(vectors)
+
+
+def _draw(images: Iterable[Image], count: int, random: np.random.Generator) -> list[Image]:
+    """A fair sample of a stream of any length (reservoir sampling)."""
+    drawn: list[Image] = []
+    for seen, image in enumerate(images):
+        if seen < count:
+            drawn.append(image)
+        elif (place := random.integers(seen + 1)) < count:
+            drawn[place] = image
+    return drawn
+
+
+def _cluster(vectors: Array, plain: float, seed: int) -> Array:
+    """k-means that favors the blocks near a plain one, in which every value is `plain`.
+
+    Unweighted, it spends most words on rare strong edges and colors. Most bins then stay empty,
+    and mutual information has little to compare.
+    """
+    from sklearn.cluster import KMeans
+
+    distinct, counts = np.unique(vectors, axis=0, return_counts=True)
+    if len(distinct) < WORDS:
+        # Gray photos have one chromatic vector. The spare words are copies, which are never chosen.
+        return np.resize(distinct, (WORDS, vectors.shape[1]))
+    weights = counts / (np.linalg.norm(distinct - plain, axis=1) + 0.1) ** 3
+    means = KMeans(WORDS, init="random", n_init=1, max_iter=20, random_state=seed)
+    return np.asarray(means.fit(distinct, sample_weight=weights).cluster_centers_)
+
+
+def _thresholds(histograms: Array) -> Array:
+    """Level 0 is the empty bin, and the other levels are equally common in `histograms`."""
+    steps = np.arange(THRESHOLDS)
+    quantiles = np.quantile(histograms[histograms > 0], steps / THRESHOLDS).round()
+    quantiles[0] = 1
+    return np.asarray(np.maximum.accumulate(quantiles - steps) + steps)  # strictly rising
+
+
+@cache
+def _shipped() -> bytes:
+    return SHIPPED_CODEBOOK.read_bytes()
+
+
+# One object for one codebook is what lets `Sample.shared` see that two descriptors want the same.
+@lru_cache(maxsize=8)
+def _parse(codebook: bytes) -> tuple[Codebook, tuple[int, ...]]:
+    if len(codebook) != _STORED.itemsize:
+        raise BadLibrary("The library's codebook is damaged. Run `cbir train` to make a new one.")
+    stored = np.frombuffer(codebook, _STORED)[0]
+    words = Codebook(stored["achromatic"].copy(), stored["chromatic"].copy())
+    return words, tuple(stored["thresholds"].tolist())
