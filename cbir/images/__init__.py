@@ -1,0 +1,24 @@
+"""Bytes in, upright sRGB picture out. This is the only place where a picture is opened."""
+
+from cbir.images.decoding import decode, from_pillow
+from cbir.images.encoding import open_thumbnail, thumbnail, to_jpeg
+from cbir.images.files import digest, file_digest, read
+from cbir.images.formats import is_picture_name
+from cbir.images.limits import MAX_BYTES, MAX_PIXELS
+from cbir.images.picture import SIDE, Picture
+
+__all__ = [
+    "MAX_BYTES",
+    "MAX_PIXELS",
+    "SIDE",
+    "Picture",
+    "decode",
+    "digest",
+    "file_digest",
+    "from_pillow",
+    "is_picture_name",
+    "open_thumbnail",
+    "read",
+    "thumbnail",
+    "to_jpeg",
+]

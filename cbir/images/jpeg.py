@@ -1,0 +1,121 @@
+"""JPEG and MPO: decoded at reduced scale, and from their good part when the end is damaged."""
+
+import re
+from dataclasses import replace
+from io import BytesIO
+
+import numpy as np
+from PIL import Image
+from PIL.JpegImagePlugin import JpegImageFile, jpeg_factory
+
+from cbir.images import exif, formats, limits
+from cbir.images.picture import Decoded, fitted
+
+_END = b"\xff\xd9"
+_MP_ENTRIES = 0xB002
+_METADATA = (0xE1, 0xE2, 0xED)  # the segments of EXIF and XMP, of ICC and MPO, of Photoshop
+# Markers that cannot occur among the pixels. A progressive file has tables between its scans.
+_STRAY_MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")
+_STRAY_MARKER_PROGRESSIVE = re.compile(rb"\xff[^\x00\xc4\xd0-\xd7\xda\xdb\xdd\xff]")
+_LONGEST_TABLE = 300  # bytes
+_BLOCK_ROWS = 16
+
+
+def decode(data: bytes, side: int) -> Decoded:
+    try:
+        decoded = _decode(data, side)
+    except OSError:
+        return _good_rows(_decode(_intact_part(data) + _END, side))
+    if _ends_early(data, decoded.image, side):
+        return _good_rows(decoded)
+    if _has_second_view(decoded.image, data):
+        return replace(decoded, format="MPO", compound=True)
+    return replace(decoded, compound=not data.endswith(_END) and formats.holds_video(data))
+
+
+def _decode(data: bytes, side: int) -> Decoded:
+    image, _ = _open(data)
+    size = image.size
+    drafted = image.draft(None, fitted(size, side))
+    memory = len(data) + 4 * image.width * image.height
+    if image.info.get("progressive"):  # all its coefficients are held, at any scale
+        memory += 2 * image.layers * size[0] * size[1]
+    limits.admit_pixels(size, memory)
+    image.decodermaxblock = len(data)  # one call into libjpeg, and no copy
+    image.load()
+    return Decoded(image, size, "JPEG", exif.tags_of(image), box=drafted[1] if drafted else None)
+
+
+def _open(data: bytes) -> tuple[JpegImageFile, int]:
+    """The picture, not yet decoded, and the offset at which its pixels begin."""
+    file = BytesIO(data)
+    try:
+        image = jpeg_factory(file)
+    except Exception:  # Pillow parses all metadata on opening, and trips over some of it
+        file = BytesIO(_with_metadata_hidden(data))
+        image = JpegImageFile(file)
+    return image, file.tell()
+
+
+def _with_metadata_hidden(data: bytes) -> bytes:
+    """The file with its metadata segments relabelled as comments."""
+    hidden = bytearray(data)
+    at = 2
+    while at + 4 <= len(data) and data[at] == 0xFF and data[at + 1] != 0xDA:
+        if data[at + 1] in _METADATA:
+            hidden[at + 1] = 0xFE
+        at += 2 + int.from_bytes(data[at + 2 : at + 4])
+    return bytes(hidden)
+
+
+def _intact_part(data: bytes) -> bytes:
+    """The file up to where it was cut off, or where zeros or other bytes replace its pixels."""
+    image, start = _open(data)
+    progressive = image.info.get("progressive")
+    stray = (_STRAY_MARKER_PROGRESSIVE if progressive else _STRAY_MARKER).search(data, start)
+    end = len(data[: stray.start() if stray else None].rstrip(b"\0"))
+    # The cut may have gone through the header of a later scan.
+    header = _STRAY_MARKER.search(data, max(start, end - _LONGEST_TABLE), end)
+    return data[: header.start() if header else end]
+
+
+def _ends_early(data: bytes, image: Image.Image, side: int) -> bool:
+    """Whether the pixels stop short of a proper end marker, which libjpeg passes over in silence.
+
+    A gray corner is the sign. It may be real: then more bytes before the marker change nothing.
+    """
+    if not _is_fill(np.array(image.getpixel((image.width - 1, image.height - 1)))).all():
+        return False
+    extended = _decode(_intact_part(data) + bytes(range(1, 255)) + _END, side)
+    return extended.image.tobytes() != image.tobytes()
+
+
+def _good_rows(decoded: Decoded) -> Decoded:
+    """Leave out the gray that libjpeg puts where pixels are missing."""
+    image = decoded.image
+    last_column = np.asarray(image.crop((image.width - 1, 0, image.width, image.height)))
+    real = np.flatnonzero(~_is_fill(last_column.reshape(image.height, -1)).all(axis=1))
+    rows = real[-1] + 1 if len(real) else 0
+    if rows < image.height:
+        # The last row of blocks is unsure, and its color bleeds into the line above.
+        rows -= _BLOCK_ROWS * image.height // decoded.size[1] + 1
+    if rows < 1:
+        raise OSError("no whole row of pixels")
+    return replace(decoded, box=(0, 0, image.width, int(rows)), damaged=True)
+
+
+def _is_fill(levels: np.ndarray) -> np.ndarray:
+    return np.isin(levels, (127, 128))  # CMYK is stored inverted
+
+
+def _has_second_view(image: Image.Image, data: bytes) -> bool:
+    """Whether an MPO holds another photo, and not only a preview, depth map or gain map."""
+    entries = getattr(image, "mpinfo", {}).get(_MP_ENTRIES, [])
+    for entry in entries[1:]:
+        kind = entry["Attribute"]["MPType"]
+        if kind.startswith("Multi-Frame"):
+            return True
+        # Maps have no type either, but take far fewer bytes than the photo.
+        if kind == "Undefined" and entries[0]["Size"] / 2 < entry["Size"] < len(data):
+            return True
+    return False
