@@ -3,11 +3,12 @@
 from cbir.images.decoding import decode, from_pillow
 from cbir.images.encoding import open_thumbnail, thumbnail, to_jpeg
 from cbir.images.files import digest, file_digest, read
-from cbir.images.formats import is_picture_name
+from cbir.images.formats import EXTENSIONS, is_picture_name
 from cbir.images.limits import MAX_BYTES, MAX_PIXELS
 from cbir.images.picture import SIDE, Picture
 
 __all__ = [
+    "EXTENSIONS",
     "MAX_BYTES",
     "MAX_PIXELS",
     "SIDE",

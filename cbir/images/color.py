@@ -1,5 +1,7 @@
 """From any mode, depth and color profile to 8-bit sRGB."""
 
+import re
+import struct
 from functools import lru_cache
 from io import BytesIO
 from typing import TYPE_CHECKING
@@ -12,34 +14,64 @@ if TYPE_CHECKING:
 
 _BITS_PER_SAMPLE = 258  # a TIFF tag
 _STRIP_PIXELS = 1 << 20
+_HEADER_BYTES = 1 << 16
+_NAMED_PRIMARIES = re.compile(rb"colrnclx\0(.)", re.DOTALL)
+# Red, green and blue in XYZ under D50, by their code in ITU-T H.273: BT.2020 and Display P3.
+_WIDE_GAMUTS = {
+    b"\x09": ((0.6735, 0.2790, -0.0019), (0.1657, 0.6753, 0.0300), (0.1250, 0.0456, 0.7969)),
+    b"\x0c": ((0.5151, 0.2412, -0.0011), (0.2920, 0.6922, 0.0419), (0.1571, 0.0666, 0.7841)),
+}
 
 
 def resizable(image: Image.Image) -> Image.Image:
-    """The picture in an 8-bit mode whose pixels can be averaged: L, RGB, CMYK, LAB, LA or RGBA."""
+    """The picture in an 8-bit mode whose pixels can be averaged: L, RGB, CMYK, LAB, La or RGBa."""
     if image.mode.startswith(("I", "F")):
         return _eight_bit_gray(image)
     gray = image.mode in ("1", "L", "LA")
     if image.has_transparency_data:
-        mode = "LA" if gray else "RGBA"
-    elif image.mode in ("CMYK", "LAB"):
-        mode = image.mode
-    else:
-        mode = "L" if gray else "RGB"
-    return image if image.mode == mode else image.convert(mode)
+        return _in_mode(image, "LA" if gray else "RGBA").convert("La" if gray else "RGBa")
+    if image.mode in ("CMYK", "LAB"):
+        return image
+    return _in_mode(image, "L" if gray else "RGB")
 
 
-def to_srgb(image: Image.Image, profile: object) -> Image.Image:
-    """Convert a `resizable` picture by its ICC profile, and lay it on white if it is transparent.
+def to_srgb(image: Image.Image, profile: object) -> tuple[Image.Image, Image.Image | None]:
+    """A `resizable` picture converted by its ICC profile and laid on white, and its opacity.
 
     Without a usable profile the colors are taken to be sRGB already.
     """
-    if image.mode in ("LA", "RGBA"):
-        colors = to_srgb(image.convert(image.mode.removesuffix("A")), profile)
-        white = Image.new("RGB", image.size, "white")
-        return Image.composite(colors, white, image.getchannel("A"))
-    if isinstance(profile, bytes) and (transform := _transform(profile, image.mode)):
-        return transform.apply(image)
-    return image if image.mode == "RGB" else image.convert("RGB")
+    alpha = None
+    if image.mode in ("La", "RGBa"):
+        alpha = image.getchannel("a")
+        image = image.convert(image.mode.upper()).convert(image.mode.removesuffix("a"))
+    transform = _transform(profile, image.mode) if isinstance(profile, bytes) else None
+    image = transform.apply(image) if transform else _in_mode(image, "RGB")
+    if alpha is None or alpha.getextrema() == (255, 255):
+        return image, None
+    return Image.composite(image, Image.new("RGB", image.size, "white"), alpha), alpha
+
+
+def named_profile(data: bytes) -> bytes | None:
+    """The profile for a HEIF or AVIF file that only names a wide gamut, in its `colr` box."""
+    named = _NAMED_PRIMARIES.search(data, 0, _HEADER_BYTES)
+    colorants = _WIDE_GAMUTS.get(named[1]) if named else None
+    return _matrix_profile(colorants) if colorants else None
+
+
+@lru_cache
+def _matrix_profile(colorants: tuple[tuple[float, float, float], ...]) -> bytes:
+    """The sRGB profile with other primaries."""
+    from PIL import ImageCms
+
+    profile = bytearray(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
+    for tag, xyz in zip((b"rXYZ", b"gXYZ", b"bXYZ"), colorants, strict=True):
+        (offset,) = struct.unpack_from(">I", profile, profile.index(tag) + 4)
+        struct.pack_into(">3i", profile, offset + 8, *(round(part * 65536) for part in xyz))
+    return bytes(profile)
+
+
+def _in_mode(image: Image.Image, mode: str) -> Image.Image:
+    return image if image.mode == mode else image.convert(mode)  # which would copy it
 
 
 @lru_cache(maxsize=8)

@@ -62,35 +62,14 @@ def _decode_as(format: str, data: bytes, side: int) -> Decoded:
         from cbir.images import jxl
 
         return jxl.decode(data, side)
-    if format == "RAW":
+    from cbir.images import common
+
+    if format == "RAW" or (format == "TIFF" and common.may_be_raw(data)):
         from cbir.images import raw
 
-        return raw.decode(data, side)
-    from cbir.images import common
-
-    if format == "TIFF" and _may_be_raw(data):
-        with suppress(_unknown_to_libraw()):
-            return _decode_as("RAW", data, side)
+        if format == "RAW" or raw.is_known(data):
+            return raw.decode(data, side)
     return common.decode(format, data)
-
-
-def _unknown_to_libraw() -> type[Exception]:
-    import rawpy
-
-    return rawpy.LibRawError  # type: ignore[no-any-return]
-
-
-def _may_be_raw(data: bytes) -> bool:
-    """Most RAW files pose as a TIFF of their preview, and LibRaw takes some real TIFFs for RAW."""
-    from cbir.images import common
-
-    try:
-        tags = common.open_as("TIFF", data).getexif()
-    except Exception:
-        return True
-    page_bytes = tags.get(279) or tags.get(325) or 0
-    page_bytes = sum(page_bytes) if isinstance(page_bytes, tuple) else page_bytes
-    return 50706 in tags or (271 in tags and 37724 not in tags and page_bytes < len(data) / 2)
 
 
 def _unedited_file(image: Image.Image) -> bytes | None:

@@ -26,12 +26,12 @@ class Tags:
 
 def tags_of(image: Image.Image) -> Tags:
     try:
-        return parse(image.getexif())
+        return _parse(image.getexif())
     except Exception:  # broken EXIF raises almost anything
         return Tags()
 
 
-def parse(exif: Image.Exif) -> Tags:
+def _parse(exif: Image.Exif) -> Tags:
     details = {}
     with suppress(Exception):  # a broken second directory must not cost us the orientation
         details = exif.get_ifd(ExifTags.IFD.Exif)

@@ -3,15 +3,14 @@
 import os
 import re
 
-_EXTENSIONS = frozenset(
-    re.findall(
-        r"\.\w+",
-        """
-        .jpg .jpeg .jpe .jfif .mpo .png .apng .webp .gif .tif .tiff .bmp .avif .heic .heif .hif .jxl
-        .3fr .arw .cr2 .cr3 .crw .dcr .dng .erf .fff .iiq .k25 .kdc .mef .mos .mrw .nef .nrw .orf
-        .pef .raf .raw .rw2 .rwl .sr2 .srf .srw
-        """,
+EXTENSIONS = frozenset(
+    f".{extension}"
+    for family in (
+        "jpg jpeg jpe jfif mpo png apng webp gif tif tiff bmp avif heic heif hif jxl",
+        "3fr arw cr2 cr3 crw dcr dng erf fff iiq k25 kdc mef mos mrw nef nrw orf pef raf raw",
+        "rw2 rwl sr2 srf srw",
     )
+    for extension in family.split()
 )
 
 _SIGNATURES = {
@@ -34,7 +33,7 @@ _VIDEO = re.compile(rb"ftyp(?:mp4|iso|qt  )")
 
 
 def is_picture_name(name: str) -> bool:
-    return os.path.splitext(name)[1].lower() in _EXTENSIONS
+    return os.path.splitext(name)[1].lower() in EXTENSIONS
 
 
 def identify(data: bytes) -> str | None:

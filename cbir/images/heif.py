@@ -7,7 +7,7 @@ import numpy as np
 import pillow_heif
 from PIL import Image
 
-from cbir.images import exif, formats, limits
+from cbir.images import color, exif, formats, limits
 from cbir.images.boxes import boxes
 from cbir.images.picture import Box, Decoded
 
@@ -22,6 +22,7 @@ def decode(data: bytes, side: int) -> Decoded:
     limits.admit_pixels(size, len(data) + _PIXEL_BYTES * image.width * image.height)
     damaged = any(kind == b"mdat" and end > len(data) for kind, _, end in boxes(data))
     image.load()
+    image.info.setdefault("icc_profile", color.named_profile(data))
     return Decoded(
         image,
         size,

@@ -111,11 +111,15 @@ def _is_fill(levels: np.ndarray) -> np.ndarray:
 def _has_second_view(image: Image.Image, data: bytes) -> bool:
     """Whether an MPO holds another photo, and not only a preview, depth map or gain map."""
     entries = getattr(image, "mpinfo", {}).get(_MP_ENTRIES, [])
-    for entry in entries[1:]:
-        kind = entry["Attribute"]["MPType"]
-        if kind.startswith("Multi-Frame"):
-            return True
-        # Maps have no type either, but take far fewer bytes than the photo.
-        if kind == "Undefined" and entries[0]["Size"] / 2 < entry["Size"] < len(data):
-            return True
-    return False
+    if len(entries) < 2 or (kind := entries[1]["Attribute"]["MPType"]).startswith("Large Thumb"):
+        return False
+    if kind.startswith("Multi-Frame"):
+        return True
+    # Maps have no type, nor have the frames that Pillow writes; but a map is smaller or gray.
+    frames, _ = _open(data)
+    first = frames.size, frames.mode
+    try:
+        frames.seek(1)
+    except Exception:  # an editor kept the index and dropped the frames
+        return False
+    return (frames.size, frames.mode) == first

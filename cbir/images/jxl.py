@@ -3,9 +3,9 @@
 from dataclasses import replace
 from io import BytesIO
 
-from pillow_jxl import JpegXLImagePlugin
+from pillow_jxl import Decoder, JpegXLImagePlugin
 
-from cbir.images import exif, limits
+from cbir.images import exif, jpeg, limits
 from cbir.images.boxes import boxes
 from cbir.images.picture import Decoded
 
@@ -20,11 +20,13 @@ def decode(data: bytes, side: int) -> Decoded:
     limits.admit_pixels((width, height), len(data) + _PIXEL_BYTES * width * height)
     if limits.in_worker():
         JpegXLImagePlugin.DECODE_THREADS = 0
+    if not data.startswith(_SIGNATURE) and any(kind == b"jbrd" for kind, _, _ in boxes(data)):
+        # A repacked JPEG unpacks to its very bytes, which decode faster at reduced scale.
+        _, _, original, *_ = Decoder(num_threads=JpegXLImagePlugin.DECODE_THREADS)(data)
+        return replace(jpeg.decode(bytes(original), side), format="JXL")
     image = JpegXLImagePlugin.JXLImageFile(BytesIO(data))
     image.load()
-    tags = exif.tags_of(image)
-    if not image.jpeg:  # libjxl has turned it; only a repacked JPEG comes as it was stored
-        tags = replace(tags, orientation=1)
+    tags = replace(exif.tags_of(image), orientation=1)  # libjxl has turned it
     return Decoded(image, image.size, "JXL", tags, compound=header.is_animated())
 
 

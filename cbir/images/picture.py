@@ -33,6 +33,7 @@ class Picture:
     camera: str | None
     damaged: bool  # only a part could be read
     compound: bool  # the file holds more: frames, pages, a second view or a video
+    alpha: Image.Image | None = None  # mode "L", to go with `image`; None if that is opaque
 
 
 @dataclass(frozen=True)
@@ -51,15 +52,14 @@ class Decoded:
         """Shrink first, so that the color conversion and the turn have few pixels to move."""
         image = color.resizable(self.image)
         left, top, right, bottom = box = self.box or (0, 0, *image.size)
-        # A decoder's own reduction rounds the size, so the shape comes from the whole picture.
-        shape = (right - left, bottom - top) if self.damaged else self.size
-        image = image.resize(fitted(shape, side), Image.Resampling.HAMMING, box, reducing_gap=2)
-        image = color.to_srgb(image, self.image.info.get("icc_profile"))
+        size = fitted((right - left, bottom - top), side)
+        image = image.resize(size, Image.Resampling.HAMMING, box, reducing_gap=2)
         width, height = self.size
         if self.tags.orientation in _UPRIGHT:
             image = image.transpose(_UPRIGHT[self.tags.orientation])
             if self.tags.orientation >= 5:
                 width, height = height, width
+        image, alpha = color.to_srgb(image, self.image.info.get("icc_profile"))
         image.info = {}
         return Picture(
             image=image,
@@ -70,6 +70,7 @@ class Decoded:
             camera=self.tags.camera,
             damaged=self.damaged,
             compound=self.compound,
+            alpha=alpha,
         )
 
 

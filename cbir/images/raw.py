@@ -4,30 +4,48 @@ from contextlib import suppress
 from dataclasses import replace
 from io import BytesIO
 
+import numpy as np
 import rawpy
 from PIL import Image
 
 from cbir.images import exif, jpeg, limits
 from cbir.images.picture import Decoded
 
-_PIXEL_BYTES = 12
+_PIXEL_BYTES = 20
 _ORIENTATIONS = (1, 2, 4, 3, 5, 8, 6, 7)  # EXIF's numbers for LibRaw's
-_AMPLE_PREVIEW = 1024  # pixels: for showing a photo, not worth a second of developing
+_AMPLE_PREVIEW = 1024  # pixels: enough to show a photo, where developing takes a second
+_HEADER_BYTES = 1 << 20
+
+
+def is_known(data: bytes) -> bool:
+    with suppress(rawpy.LibRawError), _open(data):
+        return True
+    return False
 
 
 def decode(data: bytes, side: int) -> Decoded:
-    with rawpy.imread(BytesIO(data)) as raw:
+    with _open(data) as raw:
         sizes = raw.sizes
-        size = sizes.width, sizes.height
-        limits.admit_pixels(size, 2 * len(data))
+        width = sizes.crop_width or round(sizes.width * sizes.pixel_aspect)
+        height = sizes.crop_height or sizes.height
+        limits.admit_pixels((width, height), len(data))
         decoded = _preview(raw, side)
+        tags = _header_tags(data)
+        if decoded and not tags.taken:
+            tags = decoded.tags
         if decoded is None or max(decoded.image.size) < min(side, _AMPLE_PREVIEW):
-            limits.admit_pixels(size, 2 * len(data) + _PIXEL_BYTES * size[0] * size[1])
-            pixels = raw.postprocess(half_size=True, use_camera_wb=True, user_flip=0)
-            image = Image.fromarray(pixels.squeeze())
-            decoded = Decoded(image, image.size, "RAW", exif.Tags())
-    tags = replace(decoded.tags, orientation=_ORIENTATIONS[sizes.flip & 7])
-    return replace(decoded, format="RAW", tags=tags, compound=False)
+            sensor = sizes.raw_width, sizes.raw_height
+            limits.admit_pixels(sensor, len(data) + _PIXEL_BYTES * sensor[0] * sensor[1])
+            decoded = _of_pixels(raw.postprocess(half_size=True, use_camera_wb=True, user_flip=0))
+    tags = replace(tags, orientation=_ORIENTATIONS[sizes.flip & 7])
+    return Decoded(decoded.image, (width, height), "RAW", tags, decoded.box, decoded.damaged)
+
+
+def _open(data: bytes) -> rawpy.RawPy:
+    """Read the header, and leave the sensor data packed."""
+    raw = rawpy.RawPy()
+    raw.open_buffer(BytesIO(data))
+    return raw
 
 
 def _preview(raw: rawpy.RawPy, side: int) -> Decoded | None:
@@ -35,6 +53,21 @@ def _preview(raw: rawpy.RawPy, side: int) -> Decoded | None:
         preview = raw.extract_thumb()
         if preview.format == rawpy.ThumbFormat.JPEG:
             return jpeg.decode(preview.data, side)
-        image = Image.fromarray(preview.data)
-        return Decoded(image, image.size, "RAW", exif.Tags())
+        return _of_pixels(preview.data)
     return None
+
+
+def _of_pixels(pixels: np.ndarray) -> Decoded:
+    image = Image.fromarray(pixels.squeeze())  # a monochrome sensor gives one channel
+    return Decoded(image, image.size, "RAW", exif.Tags())
+
+
+def _header_tags(data: bytes) -> exif.Tags:
+    """Most RAW files begin like EXIF, some under another magic number; CR3 has it in a box."""
+    header = data[:_HEADER_BYTES]
+    if header[4:8] == b"ftyp":
+        header = header.partition(b"CMT1")[2]
+    magic = b"II*\0" if header.startswith(b"II") else b"MM\0*"
+    carrier = Image.Image()
+    carrier.info["exif"] = magic + header[4:]
+    return exif.tags_of(carrier)
