@@ -139,16 +139,19 @@ def _cluster(vectors: Array, plain: float, seed: int) -> Array:
     if len(distinct) < WORDS:
         # Gray photos have one chromatic vector. The spare words are copies, which are never chosen.
         return np.resize(distinct, (WORDS, vectors.shape[1]))
-    weights = counts / (np.linalg.norm(distinct - plain, axis=1) + 0.1) ** 3
+    weights = counts / (np.linalg.norm(distinct - plain, axis=1) + 0.1) ** 2
     means = KMeans(WORDS, init="random", n_init=1, max_iter=20, random_state=seed)
     return np.asarray(means.fit(distinct, sample_weight=weights).cluster_centers_)
 
 
 def _thresholds(histograms: Array) -> Array:
-    """Level 0 is the empty bin, and the other levels are equally common in `histograms`."""
-    steps = np.arange(THRESHOLDS)
-    quantiles = np.quantile(histograms[histograms > 0], steps / THRESHOLDS).round()
-    quantiles[0] = 1
+    """Quantiles of the bins' shares, such that each level holds an eighth of all blocks.
+
+    Levels with equally many bins would go mostly to small counts, which are noise.
+    """
+    shares, steps = histograms.ravel(), np.arange(THRESHOLDS)
+    eighths = (steps + 1) / (THRESHOLDS + 1)
+    quantiles = np.quantile(shares, eighths, weights=shares, method="inverted_cdf")
     return np.asarray(np.maximum.accumulate(quantiles - steps) + steps)  # strictly rising
 
 
