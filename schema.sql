@@ -13,6 +13,7 @@ CREATE TABLE exclusions (path BLOB PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE folders (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     path BLOB NOT NULL UNIQUE,
+    mount BLOB,                            -- where its drive was mounted when it was last seen
     offline INTEGER NOT NULL DEFAULT 0,
     photos INTEGER NOT NULL DEFAULT 0,
     missing INTEGER NOT NULL DEFAULT 0
@@ -25,11 +26,13 @@ CREATE TABLE photos (
     search_name TEXT NOT NULL,             -- the name as folded text, for ordering and finding
     size INTEGER NOT NULL,
     modified INTEGER NOT NULL,             -- nanoseconds
+    inode INTEGER NOT NULL,                -- a hint, since some file systems hand out new ones
     digest BLOB NOT NULL,                  -- XXH3-128 of the file's bytes
     width INTEGER NOT NULL,
     height INTEGER NOT NULL,
     format TEXT NOT NULL,
     taken INTEGER NOT NULL,                -- local time, as seconds since 1970-01-01 00:00
+    dated INTEGER NOT NULL,                -- whether that is from EXIF, or else the file's time
     camera TEXT,
     damaged INTEGER NOT NULL,
     compound INTEGER NOT NULL,
@@ -38,8 +41,8 @@ CREATE TABLE photos (
 );
 CREATE UNIQUE INDEX photos_by_place ON photos (folder, name) WHERE missing_since IS NULL;
 CREATE INDEX photos_by_folder ON photos (folder);
-CREATE INDEX photos_by_digest ON photos (digest);
-CREATE INDEX photos_by_size ON photos (size);
+CREATE INDEX photos_by_digest ON photos (digest, missing_since);
+CREATE INDEX photos_by_size ON photos (size, inode);
 CREATE INDEX photos_missing ON photos (missing_since) WHERE missing_since IS NOT NULL;
 -- These three cover the entropy window and the orders of browsing.
 CREATE INDEX photos_by_entropy ON photos (entropy, id, folder, taken) WHERE missing_since IS NULL;
@@ -77,8 +80,33 @@ CREATE TABLE skipped (
 -- The latest changes to photos, from which a running search catches up without reloading.
 CREATE TABLE changes (revision INTEGER PRIMARY KEY AUTOINCREMENT, photo INTEGER NOT NULL);
 
--- What the last search for duplicates found: contents that show the same picture.
-CREATE TABLE same_pictures (digest BLOB PRIMARY KEY, picture INTEGER NOT NULL) WITHOUT ROWID;
+-- Pairs of contents that the search for duplicates has compared, so that it need not again.
+CREATE TABLE comparisons (
+    first BLOB NOT NULL,
+    second BLOB NOT NULL,
+    verdict INTEGER NOT NULL,
+    PRIMARY KEY (first, second)
+) WITHOUT ROWID;
+
+-- The files that it found to show one picture. A row outlives its photo until the groups catch up.
+CREATE TABLE duplicates (
+    photo INTEGER PRIMARY KEY,
+    picture INTEGER NOT NULL,
+    rank INTEGER NOT NULL,
+    digest BLOB NOT NULL
+);
+CREATE INDEX duplicates_by_picture ON duplicates (picture);
+
+-- The same files as they are listed: without those that are gone or dismissed.
+CREATE TABLE duplicate_groups (
+    keeper INTEGER PRIMARY KEY,
+    picture INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    saving INTEGER NOT NULL,
+    photos TEXT NOT NULL                   -- a JSON list of ids, best first
+);
+CREATE INDEX duplicate_groups_by_picture ON duplicate_groups (picture);
+CREATE INDEX duplicate_groups_by_saving ON duplicate_groups (saving DESC, keeper);
 
 -- "Not duplicates": the photos that share a verdict.
 CREATE TABLE dismissals (
@@ -86,5 +114,54 @@ CREATE TABLE dismissals (
     photo INTEGER NOT NULL REFERENCES photos ON DELETE CASCADE,
     PRIMARY KEY (photo, verdict)
 ) WITHOUT ROWID;
+CREATE INDEX dismissals_by_verdict ON dismissals (verdict);
 
 CREATE TABLE settings (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
+
+-- How many photos have an entropy in each tenth of a bit.
+CREATE TABLE entropy_counts (step INTEGER PRIMARY KEY, photos INTEGER NOT NULL);
+
+-- Triggers keep all counts and the log of changes, so that no page has to count photos.
+
+-- Inserting into this view counts a photo in (sign 1) or out (sign -1).
+CREATE VIEW tally (photo, folder, entropy, present, sign) AS SELECT 0, 0, 0, 0, 0 WHERE 0;
+CREATE TRIGGER count_photo INSTEAD OF INSERT ON tally BEGIN
+    UPDATE folders
+    SET photos = photos + new.sign * new.present, missing = missing + new.sign * (1 - new.present)
+    WHERE id = new.folder;
+    INSERT INTO entropy_counts
+    VALUES (min(CAST(new.entropy * 10 AS INTEGER), 89), new.sign * new.present)
+    ON CONFLICT (step) DO UPDATE SET photos = photos + excluded.photos;
+    UPDATE descriptors SET described = described + new.sign
+    WHERE new.present AND EXISTS (SELECT 1 FROM vectors WHERE key = (id << 32) + new.photo);
+END;
+
+CREATE TRIGGER photo_added AFTER INSERT ON photos BEGIN
+    INSERT INTO tally VALUES (new.id, new.folder, new.entropy, new.missing_since IS NULL, 1);
+    INSERT INTO changes (photo) VALUES (new.id);
+END;
+
+CREATE TRIGGER photo_changed AFTER UPDATE OF folder, digest, taken, entropy, missing_since ON photos
+BEGIN
+    INSERT INTO tally VALUES (old.id, old.folder, old.entropy, old.missing_since IS NULL, -1);
+    INSERT INTO tally VALUES (new.id, new.folder, new.entropy, new.missing_since IS NULL, 1);
+    INSERT INTO changes (photo) VALUES (new.id);
+END;
+
+CREATE TRIGGER photo_removed AFTER DELETE ON photos BEGIN
+    INSERT INTO tally VALUES (old.id, old.folder, old.entropy, old.missing_since IS NULL, -1);
+    DELETE FROM vectors WHERE key IN (SELECT (id << 32) + old.id FROM descriptors);
+    INSERT INTO changes (photo) VALUES (old.id);
+END;
+
+CREATE TRIGGER vector_added AFTER INSERT ON vectors BEGIN
+    UPDATE descriptors SET described = described + 1
+    WHERE id = new.key >> 32
+        AND (SELECT missing_since IS NULL FROM photos WHERE id = new.key & 0xFFFFFFFF);
+END;
+
+CREATE TRIGGER vector_removed AFTER DELETE ON vectors BEGIN
+    UPDATE descriptors SET described = described - 1
+    WHERE id = old.key >> 32
+        AND (SELECT missing_since IS NULL FROM photos WHERE id = old.key & 0xFFFFFFFF);
+END;

@@ -16,6 +16,7 @@ class Photo:
     height: int
     format: str  # "JPEG", "PNG", "RAW", ...
     taken: str  # ISO 8601, local time: from EXIF, or else when the file was last modified
+    dated: bool  # whether `taken` is from EXIF
     camera: str | None
     entropy: float  # of the color histogram, in bits
     digest: str  # of the file's bytes, in hex
@@ -41,10 +42,16 @@ class Result:
     matches: list[Match]  # nearest first
     compared: int  # photos in the entropy window that pass the filters
     total: int  # photos in the library
-    pending: int  # photos in the window that this method has not described yet
+    pending: int  # photos in the library that this method has not described yet
     by: str
     measure: str
     entropy: float | None  # of the query, in bits; a search by colors has none
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    histogram: list[float]  # 512 shares; a color's bin is red//32 * 64 + green//32 * 8 + blue//32
+    entropy: float
 
 
 class Skipped(NamedTuple):

@@ -1,0 +1,30 @@
+"""Picture in, array out. A new descriptor is one module and one line of the table below."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+from cbir.descriptors import pattern
+from cbir.descriptors.base import Descriptor
+from cbir.descriptors.color import COLOR
+from cbir.descriptors.copy import COPY
+
+DEFAULT_METHOD = "color"
+
+# Each takes the codebook or model that the library has recorded for it, if any.
+_TABLE: dict[str, Callable[[bytes | None], Descriptor]] = {
+    "color": lambda _: COLOR,
+    "pattern": pattern.descriptor,
+    "copy": lambda _: COPY,
+}
+
+# Those that the user turns on, each with the sentence that says how. The others are always made.
+OPTIONAL: dict[str, Callable[[], str]] = {}
+
+
+@lru_cache(maxsize=16)
+def load(name: str, model: bytes | None = None) -> Descriptor:
+    return _TABLE[name](model)
+
+
+# The measures of each descriptor, its default first.
+METHODS = {name: tuple(load(name).measures) for name in _TABLE}

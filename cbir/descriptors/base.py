@@ -26,12 +26,14 @@ class Sample:
 
 @dataclass(frozen=True)
 class Shortlist:
-    """The nearest rows of a search's first stage, nearest first."""
+    """The nearest rows of a search's first stage, nearest first.
+
+    Files with the query's very bytes are not among them: those come first in any case.
+    """
 
     query: Array
     vectors: Array
     distances: NDArray[np.float64]
-    identical: NDArray[np.bool_]  # which rows are files with the query's very bytes
     query_image: Callable[[], Image]
     thumbnail: Callable[[int], Image]  # of a row, by its position here
 
@@ -52,7 +54,7 @@ class Descriptor:
     version: int  # raise it when `describe` changes: stored vectors are then made again
     dtype: type[np.generic]
     describe: Callable[[Sample], Array]
-    measures: Mapping[str, Callable[[Array], Measure]]  # the first is the default
+    measures: Mapping[str, Callable[..., Measure]]  # the first is the default
     # Several examples (rows) and their weights, some negative, as one query.
     blend: Callable[[Array, Array], Array] | None = None
     rerank: Rerank | None = None

@@ -14,7 +14,7 @@ TOTAL = 64_512
 def normalize(counts: Array) -> NDArray[np.uint16]:
     """Scale counts to sum to exactly `TOTAL`; the largest remainders round up."""
     exact = counts * (TOTAL / counts.sum(dtype=np.float64))
-    shares = exact.astype(np.uint16)
+    shares: NDArray[np.uint16] = exact.astype(np.uint16)
     short = TOTAL - int(shares.sum())
     shares[np.argsort(shares - exact, kind="stable")[:short]] += 1
     return shares

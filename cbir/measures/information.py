@@ -54,14 +54,14 @@ def _cooccurrences(query: _Planes, rows: _Planes, bins: int) -> NDArray[np.uint1
 
 
 @cache
-def _surprises(bins: int, dtype: type[np.floating]) -> Array:
+def _surprises(bins: int, dtype: str) -> Array:
     """−p·log₂ p for every p that is a whole number of bins."""
     counts = np.arange(bins + 1)
     return np.asarray(counts / bins * np.log2(bins / np.maximum(counts, 1)), dtype=dtype)
 
 
 @cache
-def _parzen_window(variables: int, dtype: type[np.floating]) -> Array:
+def _parzen_window(variables: int, dtype: str) -> Array:
     """Equation 5's Gaussian between all levels, or all pairs of levels.
 
     Its constant factor cancels in I(X;Y). Without it, entropies are never negative.
@@ -86,23 +86,23 @@ class Information(Measure):
     def _from_entropies(self, of_query: Array, of_row: Array, mutual: Array) -> Array: ...
 
     def distances(self, vectors: Array) -> NDArray[np.float64]:
-        return self._scan(Rows(vectors), np.float64)
+        return self._scan(Rows(vectors), "float64")
 
     def bounds(self, rows: Rows) -> NDArray[np.float32]:
         # No cheap bound prunes well here, so this is the distance itself in single precision.
-        return np.asarray(self._scan(rows, np.float32) - 1e-3)
+        return np.asarray(self._scan(rows, "float32") - 1e-3)
 
-    def _scan(self, rows: Rows, dtype: type[np.floating]) -> Array:
+    def _scan(self, rows: Rows, dtype: str) -> Array:
         return np.concatenate([self._chunk(planes, dtype) for planes in rows.derived(self._levels)])
 
-    def _chunk(self, planes: _Planes, dtype: type[np.floating]) -> Array:
+    def _chunk(self, planes: _Planes, dtype: str) -> Array:
         joint = _cooccurrences(self._planes, planes, len(self.query))
         of_query = self._entropy(joint[..., :1].sum(axis=1), dtype)
         of_row = self._entropy(joint.sum(axis=0, dtype=np.uint16), dtype)
         mutual = of_query + of_row - self._entropy(joint, dtype)
         return self._from_entropies(of_query, of_row, np.maximum(mutual, 0))
 
-    def _entropy(self, counts: Array, dtype: type[np.floating]) -> Array:
+    def _entropy(self, counts: Array, dtype: str) -> Array:
         """The entropy of each row's counts, which run over all axes but the last."""
         bins, cells = len(self.query), counts.reshape(-1, counts.shape[-1])
         if not self._parzen:

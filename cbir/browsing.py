@@ -1,0 +1,82 @@
+"""What pages show of a library: its photos in order, its folders, and its counts."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from sqlite3 import Connection
+from typing import Any, TypeVar
+
+from cbir.errors import BadOption
+from cbir.paths import AnyPath, from_key
+from cbir.records import Folder, Page, Status, SubjectStatus
+from cbir.store import browse, folders, format, photos, skipped, vectors
+from cbir.store.database import Database
+
+T = TypeVar("T")
+
+MOST_PER_PAGE = 1000
+
+
+class Browser:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._remembered = lru_cache(maxsize=256)(self._read)
+
+    def page(
+        self, folder: AnyPath | None, order: str, name: str | None, cursor: str | None, limit: int
+    ) -> Page:
+        if order not in browse.ORDERS:
+            raise BadOption(f"order must be one of {', '.join(browse.ORDERS)}.")
+        if not 1 <= limit <= MOST_PER_PAGE:
+            raise BadOption(f"limit must be from 1 to {MOST_PER_PAGE}.")
+        with self._database.reading() as db:
+            key = None if folder is None else folders.resolve(db, folder)
+            inside, total = self._counted(folders.totals, key).photos, photos.count(db)
+            return browse.page(
+                db,
+                order=order,
+                limit=limit,
+                cursor=cursor,
+                name=name,
+                folder=key if inside < total else None,
+                # Sorting reads all of the folder's photos; walking, limit × total / inside.
+                folder_is_small=inside**2 < limit * total,
+            )
+
+    def subfolders(self, folder: AnyPath | None) -> list[Folder]:
+        if folder is None:
+            return self.status().folders
+        with self._database.reading() as db:
+            key = folders.resolve(db, folder)
+        return list(self._counted(folders.children, key))
+
+    def status(self) -> Status:
+        return self._counted(_status)
+
+    def _counted(self, count: Callable[..., T], *arguments: Any) -> T:
+        """`count(db, ...)`, done once for each state of the library, as it grows with folders."""
+        result: T = self._remembered(self._database.generation(), count, *arguments)
+        return result
+
+    def _read(self, _generation: int, count: Callable[..., Any], *arguments: Any) -> Any:
+        with self._database.reading() as db:
+            return count(db, *arguments)
+
+
+def _status(db: Connection) -> Status:
+    scope, everything = folders.scope(db), folders.totals(db)
+    pattern, by_subject = vectors.active(db, "pattern"), vectors.active(db, "subject")
+    return Status(
+        photos=everything.photos,
+        offline=everything.offline,
+        missing=everything.missing,
+        skipped=skipped.count(db),
+        size=format.size(db),
+        folders=[folders.totals(db, root) for root in scope.roots],
+        excluded=[from_key(key) for key in scope.exclusions],
+        own_codebook=bool(pattern and pattern.model),
+        subject=SubjectStatus(
+            installed=True,
+            model=by_subject.model.decode() if by_subject and by_subject.model else None,
+            described=vectors.described(db, by_subject) if by_subject else 0,
+        ),
+    )

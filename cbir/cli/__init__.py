@@ -1,0 +1,32 @@
+"""The `cbir` command: parse, call the library, show the result."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from cbir.cli.parser import build_parser
+from cbir.errors import BadOption, CbirError
+from cbir.paths import printable
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # not every terminal has every script
+    arguments = build_parser().parse_args(argv)
+    try:
+        from cbir.cli import commands  # after parsing, so that --help is instant
+
+        getattr(commands, arguments.command)(arguments)
+        sys.stdout.flush()
+    except CbirError as error:
+        print(f"cbir: {printable(str(error))}", file=sys.stderr)
+        return 2 if isinstance(error, BadOption) else 1
+    except KeyboardInterrupt:
+        print("\ncbir: Stopped. What was finished is kept.", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # as in `cbir search ... | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    return 0

@@ -1,0 +1,56 @@
+"""Showing results and progress in a terminal. Results go to stdout, all else to stderr."""
+
+import dataclasses
+import json
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from cbir.jobs import Progress
+from cbir.paths import printable
+
+
+def show(line: str) -> None:
+    print(printable(line))
+
+
+def note(line: str) -> None:
+    print(printable(line), file=sys.stderr, flush=True)
+
+
+def show_json(value: object) -> None:
+    print(json.dumps(value, default=dataclasses.asdict, indent=2))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def megabytes(size: int) -> str:
+    return f"{size / 1e6:,.1f} MB"
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A `Progress` that is drawn while the block runs, if there is a terminal to draw on."""
+    progress, finished = Progress(), threading.Event()
+    drawing = threading.Thread(target=_draw, args=[progress, finished], daemon=True)
+    drawing.start()
+    try:
+        yield progress
+    finally:
+        finished.set()
+        drawing.join()
+
+
+def _draw(progress: Progress, finished: threading.Event) -> None:
+    if not sys.stderr.isatty():
+        return
+    from tqdm import tqdm
+
+    while not finished.wait(0.1):
+        stage, total = progress.stage, progress.total
+        with tqdm(desc=stage, total=total, unit=" photos", leave=False, smoothing=0.05) as bar:
+            while not finished.wait(0.1) and (progress.stage, progress.total) == (stage, total):
+                bar.update(progress.done - bar.n)

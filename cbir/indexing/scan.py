@@ -1,0 +1,156 @@
+"""One scan: survey the folders, recognize known content, and read the rest."""
+
+import os
+from collections.abc import Sequence
+from functools import partial
+from sqlite3 import Connection
+
+from cbir.errors import BadPicture
+from cbir.indexing import recognize
+from cbir.indexing.describe import Described, Stamp, describe_file
+from cbir.indexing.pipeline import in_batches
+from cbir.indexing.recognize import Hashed
+from cbir.indexing.survey import File, Files, Survey, read_error, survey
+from cbir.jobs import Progress
+from cbir.paths import from_key
+from cbir.records import IndexReport, Skipped
+from cbir.store import files, folders, photos, skipped, vectors, window
+from cbir.store.database import Database
+from cbir.store.files import Place
+from cbir.store.skipped import Failure
+from cbir.store.vectors import Edition
+from cbir.workers import Crashed, Workers
+
+
+class Scan:
+    """Each step commits as it goes, so a scan that is stopped is resumed by the next one."""
+
+    def __init__(
+        self, database: Database, workers: Workers, editions: Sequence[Edition], progress: Progress
+    ) -> None:
+        self._database, self._workers, self._editions = database, workers, editions
+        self._progress = progress
+        self._report = IndexReport()
+        self._vanished: set[int] = set()  # in this scan, and not yet found elsewhere
+
+    def run(self, tops: Sequence[bytes]) -> IndexReport:
+        found = survey(self._database, tops, self._progress)
+        self._record(found)
+        self._read(self._recognize(found.fresh))
+        with self._database.reading() as db:
+            self._report.skipped = [
+                Skipped(from_key(path), failure.reason)
+                for path, failure in skipped.failures(db).items()
+                if path.startswith(tuple(tops))
+            ]
+        self._report.missing = len(self._vanished)
+        return self._report
+
+    def _record(self, found: Survey) -> None:
+        self._report.unchanged, self._report.offline = found.unchanged, found.offline
+        if not (found.gone or found.states or found.failures or found.recovered):
+            return
+        with self._database.writing() as db:
+            # Here and below: the user may have removed or relocated a folder since the survey.
+            covers = folders.scope(db).covers
+            folders.set_states(db, [state for key, state in found.states.items() if covers(key)])
+            skipped.remove(db, found.recovered)
+            for failure in found.failures:
+                skipped.add(db, failure)
+            for key in filter(covers, found.gone):
+                self._vanished.update(files.mark_missing(db, key, found.gone[key]))
+                self._progress.check()
+
+    def _recognize(self, fresh: Files) -> Files:
+        """Settle the files whose content is known, and return the others."""
+        with self._database.reading() as db:
+            if not files.any_known(db):
+                return fresh
+        self._progress.begin("Looking for moved photos", len(fresh))
+        unknown = Files()
+        look = partial(recognize.hash_if_familiar, self._database)
+        for batch in in_batches(look, fresh, self._workers.count, self._progress):
+            with self._database.writing() as db:
+                covers = folders.scope(db).covers
+                for file, hashed in batch:
+                    if covers(file.key) and not (hashed and self._settle(db, file, hashed)):
+                        unknown.append(file)
+                window.trim_log(db)
+        return unknown
+
+    def _settle(self, db: Connection, file: File, hashed: Hashed) -> bool:
+        stamp, digest = hashed
+        occupant = files.at(db, file.folder_key, file.name)
+        if digest is None or recognize.is_another_name(db, file, stamp):
+            self._vacate(db, file)
+        elif occupant and occupant.digest == digest:
+            files.move(db, occupant.id, _place(db, file, stamp))
+            self._report.unchanged += 1
+        elif not (twins := files.with_digest(db, digest)):
+            return False
+        elif mover := recognize.moved_here(twins, file, stamp):
+            self._vacate(db, file)
+            files.move(db, mover.id, _place(db, file, stamp))
+            self._vanished.discard(mover.id)
+            self._report.moved += 1
+        else:
+            self._store(db, file, stamp, _copy_of(db, twins[0].id, stamp))
+        return True
+
+    def _read(self, unknown: Files) -> None:
+        self._progress.begin("Reading photos", len(unknown))
+        for batch in in_batches(self._describe, unknown, self._workers.count, self._progress):
+            with self._database.writing() as db:
+                covers = folders.scope(db).covers
+                for file, outcome in batch:
+                    if outcome is None or not covers(file.key):
+                        continue
+                    if isinstance(outcome, Failure):
+                        skipped.add(db, outcome)
+                        if outcome.size is not None:  # no longer a picture, as against unreadable
+                            self._vacate(db, file)
+                    elif not recognize.is_another_name(db, file, outcome[0]):
+                        self._store(db, file, *outcome)
+                window.trim_log(db)
+
+    def _describe(self, file: File) -> tuple[Stamp, Described] | Failure | None:
+        try:
+            # Taken before reading: a file that is still being written is then read again later.
+            stamp = Stamp.of(os.stat(file.path))
+            describe = partial(self._workers.call, describe_file, file.path, stamp, self._editions)
+            try:
+                return stamp, describe()
+            except Crashed:  # perhaps the system killed the worker, through no fault of the file
+                return stamp, describe()
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            return read_error(file.key, error)
+        except BadPicture as error:
+            return Failure(file.key, str(error), stamp.size, stamp.modified)
+
+    def _store(self, db: Connection, file: File, stamp: Stamp, described: Described) -> None:
+        place = _place(db, file, stamp)
+        if occupant := files.at(db, file.folder_key, file.name):
+            id = occupant.id
+            files.replace(db, id, described.content, described.thumbnail)
+            files.move(db, id, place)
+            self._report.changed += 1
+        else:
+            id = files.add(db, place, described.content, described.thumbnail)
+            self._report.added += 1
+        vectors.put(db, id, described.vectors)
+
+    def _vacate(self, db: Connection, file: File) -> None:
+        self._vanished.update(files.mark_missing(db, file.folder_key, [file.name]))
+
+
+def _place(db: Connection, file: File, stamp: Stamp) -> Place:
+    return Place(folders.ensure(db, file.folder_key, file.mount), file.name, *stamp)
+
+
+def _copy_of(db: Connection, id: int, stamp: Stamp) -> Described:
+    content = files.content(db, id)
+    if not content.dated:
+        content = content._replace(taken=stamp.local_time)
+    return Described(content, photos.thumbnail(db, id) or b"", vectors.of_photo(db, id))

@@ -1,0 +1,225 @@
+"""The public face. `Library` only connects the parts."""
+
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from cbir import indexing
+from cbir.browsing import Browser
+from cbir.errors import NotFound, Unavailable
+from cbir.indexing import roots
+from cbir.jobs import Progress
+from cbir.paths import AnyPath, absolute
+from cbir.records import Folder, IndexReport, Page, Photo, Profile, Result, Skipped, Status
+from cbir.search import comparison
+from cbir.search.engine import Engine
+from cbir.search.examples import Examples, Query, find_photo
+from cbir.search.options import Colors, Day, Options, Region
+from cbir.store import photos, skipped
+from cbir.store.database import Database
+
+if TYPE_CHECKING:
+    from cbir.duplicates import Duplicates
+
+
+def default_path() -> Path:
+    if named := os.environ.get("CBIR_DB"):
+        return Path(named)
+    import platformdirs
+
+    return platformdirs.user_data_path("cbir", appauthor=False) / "library.db"
+
+
+class Library:
+    """Photo folders and all that is known of them, in one SQLite file.
+
+    Any thread may use it, and other processes may use the same file. Methods that take long
+    report to a `Progress`, which can also cancel them.
+    """
+
+    def __init__(self, path: AnyPath | None = None) -> None:
+        """Open the file, or create it. The default is `$CBIR_DB`, or in the user's data folder."""
+        self.path = absolute(path or default_path())
+        self._database = Database(self.path)
+        self._examples = Examples()
+        self._engine = Engine(self._database, self._examples)
+        self._browser = Browser(self._database)
+
+    def close(self) -> None:
+        self._examples.close()
+        self._database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    # Searching
+
+    def search(
+        self,
+        query: Query | None = None,
+        *,
+        by: str | None = None,
+        measure: str | None = None,
+        k: int | None = None,
+        epsilon: float | None = None,
+        max_distance: float | None = None,
+        joint: str | None = None,
+        region: Region | None = None,
+        like: Sequence[Query] = (),
+        unlike: Sequence[Query] = (),
+        colors: Colors | None = None,
+        folder: AnyPath | None = None,
+        after: Day | None = None,
+        before: Day | None = None,
+    ) -> Result:
+        """Find the photos nearest to a picture.
+
+        Args:
+            query: A path, a Pillow image, a file's bytes, or the id of a library photo, which is
+                then left out of its own matches.
+            by: `look`, `color`, `pattern`, `copy` or `subject`.
+            measure: The distance, for `color` and `pattern`.
+            k: The most matches to give: by default 50, or all of them with `max_distance`.
+            epsilon: Compare only photos whose entropy is within this many bits of the query's.
+            max_distance: Give only matches that are at most this far.
+            joint: `cooccurrence` or `parzen`, for the measures of mutual information.
+            region: The part of the query to use: left, top, right and bottom, from 0 to 1.
+            like: More examples of what is wanted.
+            unlike: Examples of what is not.
+            colors: One to five colors with their shares, in place of a picture.
+            folder: Only photos in or below this folder.
+            after: Only photos taken on or after this day.
+            before: Only photos taken on or before this day.
+        """
+        options = Options(
+            by, measure, k, epsilon, max_distance, joint, region, colors, folder, after, before
+        )
+        return self._engine.search(query, like, unlike, options)
+
+    def warm_up(self) -> None:
+        """Load what the first searches would have to."""
+        for photo in self.browse(limit=1).photos:
+            for by in (None, "copy"):
+                with suppress(NotFound, Unavailable):
+                    self.search(photo.id, by=by)
+
+    def profile(self, query: Query, region: Region | None = None) -> Profile:
+        """A picture's color histogram and its entropy."""
+        with self._database.reading() as db:
+            return comparison.profile(db, self._examples.open(db, query, region))
+
+    def distances(
+        self, query: Query, photo_id: int, region: Region | None = None
+    ) -> dict[str, dict[str, float]]:
+        """The distance from a query to one photo, by method and measure, before any rerank."""
+        with self._database.reading() as db:
+            pair = self._examples.open(db, query, region), self._examples.open(db, photo_id)
+            return comparison.distances(db, *pair)
+
+    @cached_property
+    def duplicates(self) -> "Duplicates":
+        from cbir.duplicates import Duplicates
+
+        return Duplicates(self._database)
+
+    # Indexing
+
+    def index(
+        self, *folders: AnyPath, subject: bool | AnyPath = False, progress: Progress | None = None
+    ) -> IndexReport:
+        """Add these folders and read what is new or changed in them; with none, in all known ones.
+
+        `subject` turns on search by subject for good: True for the standard model, or the folder
+        of another.
+        """
+        return indexing.index(self._database, folders, subject, progress or Progress())
+
+    def train(self, progress: Progress | None = None) -> None:
+        """Learn the codebook of `pattern` from this library's photos."""
+        indexing.train(self._database, progress or Progress())
+
+    def add_folder(self, *folders: AnyPath) -> None:
+        """Add folders for the next `index` to read."""
+        roots.add(self._database, folders)
+
+    def remove_folder(self, folder: AnyPath) -> None:
+        """Take an added folder and its photos out of the library."""
+        roots.remove(self._database, folder)
+
+    def relocate(self, old: AnyPath, new: AnyPath) -> None:
+        """Point an added folder at its new place. Its photos keep their ids."""
+        roots.relocate(self._database, old, new)
+
+    def exclude(self, folder: AnyPath) -> None:
+        """Leave a subfolder and its photos out of the library."""
+        roots.exclude(self._database, folder)
+
+    def include(self, folder: AnyPath) -> None:
+        """Undo `exclude`, for the next `index`."""
+        roots.include(self._database, folder)
+
+    def forget(self, offline: bool = False, missing: bool = False) -> int:
+        """Drop what is kept of offline or missing photos, and return how many there were."""
+        return roots.forget(self._database, offline, missing)
+
+    def backup(self, file: AnyPath) -> None:
+        """Write a whole copy of the library to a new file, even while it is in use."""
+        self._database.backup(absolute(file))
+
+    # Browsing
+
+    def browse(
+        self,
+        folder: AnyPath | None = None,
+        order: str = "taken",
+        name: str | None = None,
+        cursor: str | None = None,
+        limit: int = 120,
+    ) -> Page:
+        """A page of photos by `taken` (newest first), `name` or `entropy`.
+
+        `name` is a part of the file name. `cursor` is a page's `next` or `previous`, or "last".
+        """
+        return self._browser.page(folder, order, name, cursor, limit)
+
+    def subfolders(self, folder: AnyPath | None = None) -> list[Folder]:
+        """The folders in a folder that hold photos; by default, the added folders."""
+        return self._browser.subfolders(folder)
+
+    def photo(self, id: int) -> Photo:
+        with self._database.reading() as db:
+            return find_photo(db, id)
+
+    def photos(self, ids: Iterable[int]) -> list[Photo]:
+        """The photos in the order asked for, without any that are gone."""
+        with self._database.reading() as db:
+            return photos.get(db, ids)
+
+    def thumbnail(self, id: int) -> bytes:
+        """A small JPEG, which is there even when the photo is offline."""
+        with self._database.reading() as db:
+            return photos.thumbnail(db, find_photo(db, id).id) or b""
+
+    def preview(self, query: int | bytes, side: int = 2048) -> bytes:
+        """A JPEG, for any browser, of a photo or of a file's bytes."""
+        with self._database.reading() as db:
+            return self._examples.preview(db, query, side)
+
+    def status(self) -> Status:
+        return self._browser.status()
+
+    def entropies(self) -> list[int]:
+        """How many photos have an entropy in each tenth of a bit, from 0 to 9."""
+        with self._database.reading() as db:
+            return photos.entropy_counts(db)
+
+    def skipped(self, limit: int = 200, offset: int = 0) -> list[Skipped]:
+        """The files that could not be indexed, and why."""
+        with self._database.reading() as db:
+            return skipped.listed(db, limit, offset)

@@ -1,0 +1,154 @@
+"""The pictures that a search starts from: files, bytes, Pillow images and library photos."""
+
+import os
+import threading
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Integral
+from sqlite3 import Connection
+
+import numpy as np
+from PIL.Image import Image
+
+from cbir import images
+from cbir.descriptors.base import Descriptor, Sample
+from cbir.descriptors.color import COLOR
+from cbir.errors import BadOption, BadPicture, NotFound
+from cbir.measures.base import Array
+from cbir.measures.histograms import entropy
+from cbir.paths import AnyPath, printable
+from cbir.records import Photo
+from cbir.search.options import Region, check_region
+from cbir.store import photos, vectors
+from cbir.store.vectors import Edition
+from cbir.workers import Workers
+
+Query = AnyPath | bytes | Image | int
+
+_DETAIL_SIDE = 4 * images.SIDE  # a region is cut from a picture of this size
+_REMEMBERED = 8  # pictures; changing a search's method or filter then decodes nothing
+
+
+@dataclass
+class Example:
+    picture: Callable[[], Image]  # a library photo's picture is seldom needed
+    digest: bytes | None = None
+    photo: Photo | None = None  # whose stored vectors serve
+    left_out: int | None = None
+
+    @cached_property
+    def sample(self) -> Sample:
+        return Sample(self.picture())
+
+    def vector(self, db: Connection, descriptor: Descriptor, edition: Edition | None) -> Array:
+        stored = self.photo and edition and vectors.get(db, edition, self.photo.id)
+        return (
+            np.frombuffer(stored, descriptor.dtype) if stored else descriptor.describe(self.sample)
+        )
+
+    @cached_property
+    def entropy(self) -> float:
+        return self.photo.entropy if self.photo else float(entropy(COLOR.describe(self.sample)))
+
+
+def find_photo(db: Connection, id: int) -> Photo:
+    found = photos.get(db, [id]) if 0 < id < 2**32 else []
+    if not found:
+        raise NotFound("That photo is not in the library. It may have been deleted; pick another.")
+    return found[0]
+
+
+def thumbnail_of(db: Connection, id: int) -> Image:
+    return images.open_thumbnail(photos.thumbnail(db, id) or b"")
+
+
+class Examples:
+    """Opens queries. A server's are decoded in a worker, where a crash harms nothing."""
+
+    def __init__(self) -> None:
+        self._workers = Workers()
+        self._recent: OrderedDict[tuple[bytes, int], Image] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def open(self, db: Connection, query: Query, region: Region | None = None) -> Example:
+        if region is None:
+            return self._open(db, query, images.SIDE)
+        check_region(region)
+        whole = self._open(db, query, _DETAIL_SIDE)
+        return Example(lambda: _cut(whole.picture(), region), left_out=whole.left_out)
+
+    def preview(self, db: Connection, query: int | bytes, side: int) -> bytes:
+        if isinstance(query, bytes):
+            return self._workers.call(_as_jpeg, query, side)
+        try:
+            return self._workers.call(_as_jpeg, find_photo(db, query).path, side)
+        except (OSError, BadPicture):
+            return photos.thumbnail(db, query) or b""
+
+    def close(self) -> None:
+        self._workers.close()
+
+    def _open(self, db: Connection, query: Query, side: int) -> Example:
+        if isinstance(query, Integral):
+            photo = find_photo(db, int(query))
+            digest = bytes.fromhex(photo.digest)
+            return Example(lambda: self._of_photo(db, photo, side), digest, photo, photo.id)
+        if isinstance(query, bytes):
+            digest = images.digest(query)
+            image = self._decode(query, digest, side)
+            return Example(lambda: image, digest)
+        if isinstance(query, Image):
+            image = images.from_pillow(query, side).image
+            return Example(lambda: image)
+        if isinstance(query, str | os.PathLike):
+            return _of_file(query, side)
+        raise BadOption("A query is a path, a Pillow image, a file's bytes or a photo's id.")
+
+    def _of_photo(self, db: Connection, photo: Photo, side: int) -> Image:
+        try:
+            if side > images.SIDE:
+                return self._decode(photo.path, bytes.fromhex(photo.digest), side)
+        except (OSError, BadPicture):
+            pass
+        return thumbnail_of(db, photo.id)
+
+    def _decode(self, source: str | bytes, digest: bytes, side: int) -> Image:
+        with self._lock:
+            image = self._recent.pop((digest, side), None)
+        image = image or self._workers.call(_decoded, source, side)
+        with self._lock:
+            self._recent[digest, side] = image
+            if len(self._recent) > _REMEMBERED:
+                self._recent.popitem(last=False)
+        return image
+
+
+def _of_file(path: AnyPath, side: int) -> Example:
+    name = printable(path)
+    try:
+        data = images.read(os.path.expanduser(path))
+        image = images.decode(data, side).image
+    except OSError as error:
+        raise NotFound(f"Cannot read {name}: {error.strerror}. Check the path.") from error
+    except BadPicture as error:
+        raise BadPicture(f"{name}: {error}") from error
+    return Example(lambda: image, images.digest(data))
+
+
+def _decoded(source: str | bytes, side: int) -> Image:
+    return images.decode(images.read(source) if isinstance(source, str) else source, side).image
+
+
+def _as_jpeg(source: str | bytes, side: int) -> bytes:
+    return images.to_jpeg(_decoded(source, side))
+
+
+def _cut(image: Image, region: Region) -> Image:
+    left, top, right, bottom = (
+        (np.array(region) * np.tile(image.size, 2)).round().astype(int).tolist()
+    )
+    left, top = min(left, image.width - 1), min(top, image.height - 1)
+    part = image.crop((left, top, max(right, left + 1), max(bottom, top + 1)))
+    return images.from_pillow(part).image

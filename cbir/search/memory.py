@@ -1,0 +1,172 @@
+"""The rows kept in memory between searches.
+
+A stretch of the entropy axis reaches memory through a `BETWEEN` query when a search first needs
+it. After that, only the photos named in the library's log of changes are read again.
+"""
+
+import math
+import threading
+from collections import OrderedDict
+from dataclasses import dataclass, replace
+from sqlite3 import Connection
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cbir.measures.base import Array, Rows
+from cbir.store import vectors, window
+from cbir.store.vectors import Edition
+
+BLOCK_ROWS = 32_768  # a few arrays of this length fit the processor's cache
+KEPT_DESCRIPTORS = 3
+_BAND = 0.5  # bits; windows are loaded in whole bands, so that a slider makes few blocks
+_MERGE_RATIO = 8
+
+
+class Outdated(Exception):
+    """Another search has brought the rows past this one's snapshot of the library."""
+
+
+@dataclass(frozen=True)
+class Block:
+    """Photos in order of entropy. A block never changes, so searches need no lock to read it."""
+
+    ids: NDArray[np.int64]
+    entropies: NDArray[np.float64]
+    folders: NDArray[np.int64]
+    taken: NDArray[np.int64]
+    rows: Rows
+    alive: NDArray[np.bool_] | None = None  # None while every row is current
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def without(self, ids: Array) -> "Block":
+        gone = np.isin(self.ids, ids)
+        if not gone.any():
+            return self
+        block = replace(self, alive=~gone if self.alive is None else self.alive & ~gone)
+        assert block.alive is not None
+        return _merge([block]) if 2 * np.count_nonzero(block.alive) < len(block) else block
+
+
+def _merge(blocks: list[Block]) -> Block:
+    """One block of the living rows of several."""
+    parts = [(b.ids, b.entropies, b.folders, b.taken, b.rows.vectors) for b in blocks]
+    ids, entropies, folders, taken, rows = map(np.concatenate, zip(*parts, strict=True))
+    alive = np.concatenate([np.ones(len(b), bool) if b.alive is None else b.alive for b in blocks])
+    order = np.argsort(entropies, kind="stable")
+    order = order[alive[order]]
+    return Block(ids[order], entropies[order], folders[order], taken[order], Rows(rows[order]))
+
+
+def _load(db: Connection, edition: Edition, dtype: type[np.generic], photos: Array) -> list[Block]:
+    """Blocks of these photos of the window, but for those that have no vector yet."""
+    if not len(photos):
+        return []
+    # Vectors are read in the file's order and put down in order of entropy.
+    by_id = np.argsort(photos["id"])
+    ids = photos["id"][by_id]
+    matrix, found = None, np.zeros(len(photos), bool)
+    for read_ids, joined in vectors.read(db, edition, ids):
+        piece = np.frombuffer(joined, dtype).reshape(len(read_ids), -1)
+        if matrix is None:
+            matrix = np.empty((len(photos), piece.shape[1]), dtype)
+        places = np.searchsorted(ids, read_ids)
+        if not (wanted := ids[places] == read_ids).all():
+            places, piece = places[wanted], piece[wanted]
+        matrix[by_id[places]], found[by_id[places]] = piece, True
+    if matrix is None or not found.any():
+        return []
+    if not found.all():
+        photos, matrix = photos[found], matrix[found]
+    pieces = math.ceil(len(photos) / BLOCK_ROWS)
+    return [
+        Block(
+            part["id"].copy(),
+            part["entropy"].copy(),
+            part["folder"].copy(),
+            part["taken"].copy(),
+            Rows(rows),
+        )
+        for part, rows in zip(
+            np.array_split(photos, pieces), np.array_split(matrix, pieces), strict=True
+        )
+    ]
+
+
+class _Shelf:
+    """The blocks of one edition, for one stretch of the entropy axis."""
+
+    def __init__(self, edition: Edition, dtype: type[np.generic]) -> None:
+        self._edition, self._dtype = edition, dtype
+        self._blocks: list[Block] = []
+        self._loaded: tuple[float, float] | None = None
+        self._revision = self._highest_id = 0
+        self._lock = threading.Lock()
+
+    def blocks(self, db: Connection, low: float, high: float) -> list[Block]:
+        revision = window.revision(db)
+        with self._lock:
+            if revision < self._revision:
+                raise Outdated
+            if revision > self._revision:
+                self._catch_up(db)
+                self._revision = revision
+            self._widen(db, math.floor(low / _BAND) * _BAND, math.ceil(high / _BAND) * _BAND)
+            return [b for b in self._blocks if b.entropies[0] <= high and b.entropies[-1] >= low]
+
+    def _widen(self, db: Connection, low: float, high: float) -> None:
+        stretches = [(low, high)]
+        if self._loaded:
+            start, end = self._loaded
+            below, above = math.nextafter(start, -math.inf), math.nextafter(end, math.inf)
+            stretches = [(low, below), (above, high)]
+            low, high = min(low, start), max(high, end)
+        fresh = [self._read(db, *stretch) for stretch in stretches if stretch[0] <= stretch[1]]
+        self._blocks = [block for blocks in fresh for block in blocks] + self._blocks
+        self._loaded = low, high
+
+    def _catch_up(self, db: Connection) -> None:
+        changed = window.changed_since(db, self._revision) if self._loaded else None
+        if changed is None or self._loaded is None:
+            self._blocks, self._loaded = [], None
+            return
+        blocks = self._blocks
+        if held := [id for id in changed if id <= self._highest_id]:
+            blocks = [block.without(np.array(held)) for block in blocks]
+        blocks = [block for block in blocks if len(block)]
+        for block in self._read(db, *self._loaded, among=changed):
+            # Small blocks merge into ones of a like size, so few are searched and few are copied.
+            while blocks and len(blocks[-1]) <= min(
+                _MERGE_RATIO * len(block), BLOCK_ROWS - len(block)
+            ):
+                block = _merge([blocks.pop(), block])
+            blocks.append(block)
+        self._blocks = blocks
+
+    def _read(
+        self, db: Connection, low: float, high: float, among: list[int] | None = None
+    ) -> list[Block]:
+        photos = window.between(db, low, high, among)
+        self._highest_id = int(photos["id"].max(initial=self._highest_id))
+        return _load(db, self._edition, self._dtype, photos)
+
+
+class Memory:
+    """The rows of the descriptors that were searched last."""
+
+    def __init__(self) -> None:
+        self._shelves: OrderedDict[int, _Shelf] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def blocks(
+        self, db: Connection, edition: Edition, dtype: type[np.generic], low: float, high: float
+    ) -> list[Block]:
+        """Blocks that hold every described photo of a window, as `db` sees it, and some more."""
+        with self._lock:
+            shelf = self._shelves.pop(edition.id, None) or _Shelf(edition, dtype)
+            self._shelves[edition.id] = shelf
+            if len(self._shelves) > KEPT_DESCRIPTORS:
+                self._shelves.popitem(last=False)
+        return shelf.blocks(db, low, high)

@@ -1,0 +1,119 @@
+"""The one search loop: bound every row, then measure only the rows that could still be nearest."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cbir.measures.base import Array, Measure
+from cbir.search.memory import Block
+from cbir.search.selection import Selection
+
+_SLACK = 1e-5  # bounds are in single precision
+_FAR = 1e30  # beyond any distance; rows that are filtered out lie beyond this too
+_FEW_ROWS = 64  # measuring these outright is quicker than bounding their block
+_SAMPLE_STEP = 32
+_MEASURED_AT_ONCE = 256  # their temporary arrays stay in the cache
+_DECIMALS = 10  # equal rows must tie, whatever order a matrix product added them up in
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Nearest first; of equally near photos, the one indexed first."""
+
+    ids: NDArray[np.int64]
+    distances: NDArray[np.float64]
+    positions: NDArray[np.intp]  # in the `Candidates`
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __getitem__(self, which: slice | Array) -> "Ranking":
+        return Ranking(self.ids[which], self.distances[which], self.positions[which])
+
+    def without(self, ids: list[int]) -> "Ranking":
+        return self[(self.ids[:, None] != ids).all(axis=1)] if ids else self
+
+    def __add__(self, other: "Ranking") -> "Ranking":
+        return Ranking(
+            np.concatenate([self.ids, other.ids]),
+            np.concatenate([self.distances, other.distances]),
+            np.concatenate([self.positions, other.positions]),
+        )
+
+
+NOTHING = Ranking(np.empty(0, np.int64), np.empty(0), np.empty(0, np.intp))
+
+
+class Candidates:
+    """The selected rows of some blocks, numbered straight through."""
+
+    def __init__(self, blocks: list[Block], selection: Selection) -> None:
+        self._blocks = blocks
+        self._masks = [selection.mask(block) for block in blocks]
+        self._starts = np.cumsum([0, *map(len, blocks)])
+        self._counts = [
+            len(block) if mask is None else int(np.count_nonzero(mask))
+            for block, mask in zip(blocks, self._masks, strict=True)
+        ]
+
+    def __len__(self) -> int:
+        return sum(self._counts)
+
+    def nearest(self, measure: Measure, count: int, within: float = _FAR) -> Ranking:
+        """The same rows, in the same order, as measuring and sorting all of them would give."""
+        bounds = self._bounds(measure, count)
+        sample = np.sort(bounds[::_SAMPLE_STEP])
+        best, limit = NOTHING, min(within, _FAR)
+        measured_to, batch = -np.inf, 2 * count + _SAMPLE_STEP
+        while measured_to < limit + _SLACK:
+            # The sample tells which bound lets in about a batch of rows.
+            rank = batch // _SAMPLE_STEP
+            ceiling = min(limit + _SLACK, float(sample[rank]) if rank < len(sample) else _FAR)
+            positions = np.flatnonzero(bounds <= ceiling)
+            best += self._measure(measure, positions[bounds[positions] > measured_to])
+            best = best[best.distances <= limit]
+            best = best[np.lexsort((best.ids, best.distances))[:count]]
+            if len(best) == count:
+                limit = float(best.distances[-1])
+            measured_to, batch = ceiling, batch * 8
+        return best
+
+    def vectors(self, positions: Array) -> Array:
+        order = np.argsort(positions)
+        return self._gather(positions[order])[1][np.argsort(order)]
+
+    def _bounds(self, measure: Measure, count: int) -> NDArray[np.float32]:
+        bounds = np.empty(self._starts[-1], np.float32)
+        for index, (block, mask) in enumerate(zip(self._blocks, self._masks, strict=True)):
+            part = bounds[self._starts[index] : self._starts[index + 1]]
+            measure_all = self._counts[index] <= _FEW_ROWS or count >= len(self)
+            part[:] = -_FAR if measure_all else measure.bounds(block.rows)
+            if mask is not None:
+                np.putmask(part, ~mask, np.inf)
+        return bounds
+
+    def _measure(self, measure: Measure, positions: Array) -> Ranking:
+        if not len(positions):
+            return NOTHING
+        ids, distances = np.empty(len(positions), np.int64), np.empty(len(positions))
+        for start in range(0, len(positions), _MEASURED_AT_ONCE):
+            part = slice(start, start + _MEASURED_AT_ONCE)
+            ids[part], vectors = self._gather(positions[part])
+            distances[part] = measure.distances(vectors)
+        return Ranking(ids, distances.round(_DECIMALS) + 0.0, positions)  # + 0.0: no −0
+
+    def _gather(self, positions: Array) -> tuple[Array, Array]:
+        """The ids and vectors at some positions, which are in order."""
+        cuts = np.searchsorted(positions, self._starts).tolist()
+        picks = [
+            (block, positions[first:last] - start)
+            for block, start, first, last in zip(
+                self._blocks, self._starts, cuts, cuts[1:], strict=False
+            )
+            if first < last
+        ]
+        return (
+            np.concatenate([block.ids[rows] for block, rows in picks]),
+            np.concatenate([block.rows.vectors.take(rows, axis=0) for block, rows in picks]),
+        )

@@ -1,0 +1,137 @@
+"""The folders that the user added or left out, and those in which photos were found."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from cbir.errors import NotFound
+from cbir.paths import AnyPath, absolute, folder_key, from_key, keys_below, printable
+from cbir.records import Folder
+
+_BELOW = "path >= ? AND path < ?"
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Which folders belong in the library."""
+
+    roots: tuple[bytes, ...]
+    exclusions: tuple[bytes, ...]
+
+    def covers(self, key: bytes) -> bool:
+        """The nearest choice above a path decides."""
+        if not key.startswith(self.exclusions):
+            return key.startswith(self.roots)
+        choices = [choice for choice in self.roots + self.exclusions if key.startswith(choice)]
+        return max(choices, key=len) in self.roots
+
+
+class StoredFolder(NamedTuple):
+    id: int
+    mount: bytes | None
+    offline: bool
+    photos: int
+
+
+def scope(db: Connection) -> Scope:
+    return Scope(
+        tuple(path for (path,) in db.execute("SELECT path FROM roots")),
+        tuple(path for (path,) in db.execute("SELECT path FROM exclusions")),
+    )
+
+
+def resolve(db: Connection, folder: AnyPath) -> bytes:
+    """The key of a folder that the library knows, even an offline one or one behind a link."""
+    as_given = folder_key(os.path.abspath(os.path.expanduser(folder)))
+    if _is_known(db, as_given):
+        return as_given
+    if b"\0" not in as_given:
+        key = folder_key(absolute(folder))
+        if _is_known(db, key) or (key.startswith(scope(db).roots) and os.path.isdir(key)):
+            return key
+    raise NotFound(f"{printable(folder)} is no folder of this library. Check its name, or add it.")
+
+
+def _is_known(db: Connection, key: bytes) -> bool:
+    return any(
+        db.execute(f"SELECT 1 FROM {table} WHERE {_BELOW}", keys_below(key)).fetchone()
+        for table in ("folders", "roots", "exclusions")
+    )
+
+
+def add_root(db: Connection, key: bytes) -> None:
+    db.execute("INSERT OR IGNORE INTO roots VALUES (?)", [key])
+
+
+def remove_root(db: Connection, key: bytes) -> None:
+    db.execute("DELETE FROM roots WHERE path = ?", [key])
+
+
+def add_exclusion(db: Connection, key: bytes) -> None:
+    db.execute("INSERT OR IGNORE INTO exclusions VALUES (?)", [key])
+
+
+def remove_exclusion(db: Connection, key: bytes) -> None:
+    db.execute("DELETE FROM exclusions WHERE path = ?", [key])
+
+
+def relocate(db: Connection, old: bytes, new: bytes) -> None:
+    """Replace the start of every path at or below `old`."""
+    for table in ("roots", "exclusions", "skipped", "folders"):
+        paths = db.execute(f"SELECT path FROM {table} WHERE {_BELOW}", keys_below(old)).fetchall()
+        # Moving a folder into itself, the deepest paths must make way first; out of it, last.
+        paths.sort(key=lambda row: len(row[0]), reverse=len(new) > len(old))
+        db.executemany(
+            f"UPDATE OR REPLACE {table} SET path = ? WHERE path = ?",
+            [(new + path.removeprefix(old), path) for (path,) in paths],
+        )
+    db.execute(f"UPDATE folders SET mount = NULL, offline = 0 WHERE {_BELOW}", keys_below(new))
+
+
+def stored(db: Connection) -> dict[bytes, StoredFolder]:
+    rows = db.execute("SELECT path, id, mount, offline, photos FROM folders")
+    return {path: StoredFolder(*rest) for path, *rest in rows}
+
+
+def ensure(db: Connection, key: bytes, mount: bytes | None) -> int:
+    """The id of a folder, which is added if it is new."""
+    row = db.execute("SELECT id FROM folders WHERE path = ?", [key]).fetchone()
+    if row:
+        return int(row[0])
+    return (
+        db.execute("INSERT INTO folders (path, mount) VALUES (?, ?)", [key, mount]).lastrowid or 0
+    )
+
+
+def set_states(db: Connection, states: Iterable[StoredFolder]) -> None:
+    db.executemany(
+        "UPDATE folders SET mount = ?, offline = ? WHERE id = ?",
+        [(state.mount, state.offline, state.id) for state in states],
+    )
+
+
+def remove_empty(db: Connection) -> None:
+    db.execute("DELETE FROM folders WHERE photos = 0 AND missing = 0")
+
+
+def ids_below(db: Connection, key: bytes) -> list[int]:
+    return [id for (id,) in db.execute(f"SELECT id FROM folders WHERE {_BELOW}", keys_below(key))]
+
+
+def totals(db: Connection, key: bytes | None = None) -> Folder:
+    """The counts in and below a folder, or in the whole library."""
+    where, bounds = (_BELOW, keys_below(key)) if key else ("1", ())
+    counts = db.execute(
+        f"SELECT total(photos), total(photos * offline), total(missing) FROM folders WHERE {where}",
+        bounds,
+    ).fetchone()
+    return Folder(from_key(key) if key else "", *map(int, counts))
+
+
+def children(db: Connection, key: bytes) -> list[Folder]:
+    """The folders directly in one that hold photos at some depth, by name."""
+    rows = db.execute(f"SELECT path FROM folders WHERE {_BELOW} AND photos", keys_below(key))
+    keys = {path[: path.index(b"/", len(key)) + 1] for (path,) in rows if path != key}
+    return [totals(db, child) for child in sorted(keys, key=lambda child: child[:-1].lower())]

@@ -1,0 +1,82 @@
+"""Reading photos."""
+
+import os
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from sqlite3 import Connection
+from typing import Any
+
+from cbir.paths import from_key
+from cbir.records import Photo
+from cbir.store.lists import id_list
+
+EPOCH = datetime(1970, 1, 1)  # `taken` counts seconds of local time from here
+ENTROPY_STEPS = 90
+COLUMNS = (
+    "photos.id, folders.path, name, size, width, height, format, taken, dated, camera, entropy,"
+    " digest, damaged, compound, offline"
+)
+_BY_IDS = (
+    "FROM json_each(?) AS wanted CROSS JOIN photos ON photos.id = wanted.value"
+    " CROSS JOIN folders ON folders.id = folder WHERE missing_since IS NULL"
+)
+
+
+def seconds(moment: datetime) -> int:
+    return (moment - EPOCH) // timedelta(seconds=1)
+
+
+def from_row(row: tuple[Any, ...]) -> Photo:
+    """A photo from `COLUMNS`."""
+    id, folder, name, size, width, height, format, taken, dated, camera, entropy, digest = row[:12]
+    damaged, compound, offline = map(bool, row[12:15])
+    return Photo(
+        id=id,
+        path=from_key(folder + name),
+        size=size,
+        width=width,
+        height=height,
+        format=format,
+        taken=(EPOCH + timedelta(seconds=taken)).isoformat(),
+        dated=bool(dated),
+        camera=camera,
+        entropy=entropy,
+        digest=digest.hex(),
+        damaged=damaged,
+        compound=compound,
+        offline=offline,
+    )
+
+
+def get(db: Connection, ids: Iterable[int]) -> list[Photo]:
+    """The photos in the order asked for, without those that are missing or unknown."""
+    return [from_row(row) for row in db.execute(f"SELECT {COLUMNS} {_BY_IDS}", [id_list(ids)])]
+
+
+def paths(db: Connection, ids: Iterable[int]) -> list[str]:
+    """Like `get`, but only the paths, which is three times as fast."""
+    rows = db.execute(f"SELECT folders.path, name {_BY_IDS}", [id_list(ids)])
+    return [os.fsdecode(folder + name).replace("/", os.sep) for folder, name in rows]
+
+
+def with_digest(db: Connection, digest: bytes) -> list[int]:
+    rows = db.execute("SELECT id FROM photos WHERE digest = ? AND missing_since IS NULL", [digest])
+    return [id for (id,) in rows]
+
+
+def thumbnail(db: Connection, id: int) -> bytes | None:
+    row = db.execute("SELECT jpeg FROM thumbnails WHERE photo = ?", [id]).fetchone()
+    return bytes(row[0]) if row else None
+
+
+def all_ids(db: Connection) -> list[int]:
+    return [id for (id,) in db.execute("SELECT id FROM photos WHERE missing_since IS NULL")]
+
+
+def count(db: Connection) -> int:
+    return int(db.execute("SELECT total(photos) FROM entropy_counts").fetchone()[0])
+
+
+def entropy_counts(db: Connection) -> list[int]:
+    counts = dict(db.execute("SELECT step, photos FROM entropy_counts"))
+    return [counts.get(step, 0) for step in range(ENTROPY_STEPS)]

@@ -1,0 +1,33 @@
+import pytest
+
+from cbir import Library
+from tests.pictures import save, scene
+
+
+@pytest.fixture(autouse=True)
+def _away_from_the_users_files(tmp_path, monkeypatch):
+    monkeypatch.setenv("CBIR_DB", str(tmp_path / "default.db"))
+    monkeypatch.delenv("CBIR_PASSWORD", raising=False)
+    monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path / "data")
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda *_, **__: tmp_path / "cache")
+
+
+@pytest.fixture
+def photos(tmp_path):
+    """Twelve scenes: 0.jpg to 7.jpg, and trip/8.jpg to trip/11.jpg."""
+    folder = tmp_path / "photos"
+    for seed in range(12):
+        save(scene(seed), folder / ("trip" if seed >= 8 else "") / f"{seed}.jpg", quality=90)
+    return folder
+
+
+@pytest.fixture
+def library(tmp_path):
+    with Library(tmp_path / "library" / "photos.db") as library:
+        yield library
+
+
+@pytest.fixture
+def indexed(library, photos):
+    library.index(photos)
+    return library
