@@ -127,7 +127,7 @@ class Workers:
                     worker.close()
                 else:
                     self._idle.append(worker)
-                self._changed.notify()
+                self._changed.notify_all()
 
 
 class _Worker:
@@ -245,6 +245,7 @@ def _serve() -> None:
     for stream in (0, 1, 2):
         os.dup2(nowhere, stream)
     inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    has_turn = False
 
     def listen() -> None:
         try:

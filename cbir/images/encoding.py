@@ -6,6 +6,7 @@ from PIL import Image
 from PIL.JpegImagePlugin import JpegImageFile
 
 THUMBNAIL_BYTES = 14_000
+_LOWEST_QUALITY = 5
 
 
 def to_jpeg(image: Image.Image, quality: int = 85) -> bytes:
@@ -15,11 +16,13 @@ def to_jpeg(image: Image.Image, quality: int = 85) -> bytes:
 
 
 def thumbnail(image: Image.Image) -> bytes:
-    """A JPEG of at most `THUMBNAIL_BYTES`, for a picture no larger than `SIDE`."""
+    """A JPEG of at most `THUMBNAIL_BYTES`."""
     quality = 75
-    while len(jpeg := to_jpeg(image, quality)) > THUMBNAIL_BYTES and quality > 1:
+    while len(jpeg := to_jpeg(image, quality)) > THUMBNAIL_BYTES:
+        if quality == _LOWEST_QUALITY:  # only noise comes this far
+            image = image.reduce(2)
         # Size falls about in step with quality, so the second try nearly always fits.
-        quality = max(1, int(0.9 * quality * THUMBNAIL_BYTES / len(jpeg)))
+        quality = max(_LOWEST_QUALITY, int(0.9 * quality * THUMBNAIL_BYTES / len(jpeg)))
     return jpeg
 
 

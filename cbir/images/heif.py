@@ -6,6 +6,7 @@ from io import BytesIO
 import numpy as np
 import pillow_heif
 from PIL import Image
+from PIL.ImageFile import ImageFile
 
 from cbir.images import color, exif, formats, limits
 from cbir.images.boxes import boxes
@@ -17,7 +18,7 @@ _PIXEL_BYTES = 12
 def decode(data: bytes, side: int) -> Decoded:
     if limits.in_worker():
         pillow_heif.options.DECODE_THREADS = 1
-    image = pillow_heif.HeifImageFile(BytesIO(data))
+    image: ImageFile = pillow_heif.HeifImageFile(BytesIO(data))  # type: ignore[no-untyped-call]
     size = image.size
     limits.admit_pixels(size, len(data) + _PIXEL_BYTES * image.width * image.height)
     damaged = any(kind == b"mdat" and end > len(data) for kind, _, end in boxes(data))
@@ -30,7 +31,7 @@ def decode(data: bytes, side: int) -> Decoded:
         replace(exif.tags_of(image), orientation=1),
         box=_good_tiles(image) if damaged else None,
         damaged=damaged,
-        compound=image.is_animated or formats.holds_video(data),
+        compound=getattr(image, "is_animated", False) or formats.holds_video(data),
     )
 
 

@@ -9,7 +9,7 @@ from cbir.images import exif, jpeg, limits
 from cbir.images.boxes import boxes
 from cbir.images.picture import Decoded
 
-_PIXEL_BYTES = 40
+_PIXEL_BYTES = 20
 _SIGNATURE = b"\xff\x0a"
 _RATIOS = ((1, 1), (12, 10), (4, 3), (3, 2), (16, 9), (5, 4), (2, 1))
 

@@ -1,0 +1,332 @@
+"""The same picture gives the same result, however its file stores it."""
+
+import struct
+import subprocess
+import sys
+from datetime import datetime
+from io import BytesIO
+
+import numpy as np
+import pillow_heif
+import pillow_jxl  # noqa: F401  (lets Pillow write the format)
+import pytest
+from PIL import ExifTags, Image, ImageDraw, ImageOps, TiffImagePlugin
+from PIL.ExifTags import Base as Tag
+
+from cbir import images
+from cbir.errors import BadPicture
+from cbir.images import color
+from tests.pictures import scene
+
+pillow_heif.register_heif_opener()
+
+PHOTO = scene(1, (480, 360))
+OPTIONS = {
+    "JPEG": {"quality": 95},
+    "PNG": {},
+    "WEBP": {"quality": 95, "method": 0},
+    "TIFF": {},
+    "AVIF": {"quality": 90, "speed": 10},
+    "HEIF": {"quality": 70, "enc_params": {"preset": "ultrafast"}},
+    "JXL": {"quality": 95, "effort": 1},
+    "GIF": {},
+    "BMP": {},
+}
+WITH_METADATA = list(OPTIONS)[:-2]
+# Linear sRGB to linear Display P3, from the CSS Color 4 matrices.
+TO_P3 = np.array([[0.8225, 0.1775, 0], [0.0332, 0.9668, 0], [0.0171, 0.0724, 0.9105]])
+
+
+def encoded(image, format, **options):
+    buffer = BytesIO()
+    image.save(buffer, format, **OPTIONS.get(format, {}) | options)
+    return buffer.getvalue()
+
+
+def exif(details=None, **tags):
+    block = Image.Exif()
+    block.update({Tag[name]: value for name, value in tags.items()})
+    if details:
+        block[ExifTags.IFD.Exif] = {Tag[name]: value for name, value in details.items()}
+    return block.tobytes()
+
+
+def difference(image, expected=PHOTO):
+    """In levels of 255, on average."""
+    expected = expected.convert("RGB").resize(image.size, Image.Resampling.HAMMING)
+    return np.abs(np.asarray(image, dtype=int) - np.asarray(expected)).mean()
+
+
+def in_p3(image):
+    levels = np.asarray(image) / 255
+    light = np.where(levels <= 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4) @ TO_P3.T
+    levels = np.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055)
+    return Image.fromarray((levels * 255).round().astype(np.uint8))
+
+
+def dng(image, orientation=1):
+    """A RAW file: the picture as an RGGB sensor would have seen it."""
+    light = (np.asarray(image) / 255) ** 2.2 * 65535
+    rows, columns = np.indices(light.shape[:2])
+    sensor = light[rows, columns, rows % 2 + columns % 2].astype("<u2").tobytes()
+    directory = TiffImagePlugin.ImageFileDirectory_v2()
+    for tag, kind, value in [
+        (Tag.ImageWidth, 4, image.width),
+        (Tag.ImageLength, 4, image.height),
+        (Tag.BitsPerSample, 3, 16),
+        (Tag.Compression, 3, 1),
+        (Tag.PhotometricInterpretation, 3, 32803),
+        (Tag.Make, 2, "Acme"),
+        (Tag.Model, 2, "Mosaic"),
+        (Tag.StripOffsets, 4, 0),
+        (Tag.Orientation, 3, orientation),
+        (Tag.StripByteCounts, 4, len(sensor)),
+        (Tag.DateTime, 2, "2019:04:05 06:07:08"),
+        (Tag.CFARepeatPatternDim, 3, (2, 2)),
+        (33422, 1, b"\0\1\1\2"),  # the pattern
+        (Tag.DNGVersion, 1, b"\1\4\0\0"),
+    ]:
+        directory.tagtype[tag] = kind
+        directory[tag] = value
+    return b"II*\0" + struct.pack("<I", 8) + directory.tobytes(8) + sensor
+
+
+@pytest.mark.parametrize("format", OPTIONS)
+def test_every_format_gives_the_picture(format):
+    picture = images.decode(encoded(PHOTO, format))
+    assert (picture.format, picture.width, picture.height) == (format, 480, 360)
+    assert (picture.image.mode, picture.image.size) == ("RGB", (320, 240))
+    assert (picture.damaged, picture.compound, picture.alpha) == (False, False, None)
+    assert difference(picture.image) < 4
+
+
+@pytest.mark.parametrize("format", ["PPM", "ICO", "EPS", "TGA", "JPEG2000", "PCX"])
+def test_no_other_format_is_decoded(format):
+    with pytest.raises(BadPicture, match="not a picture in a format"):
+        images.decode(encoded(PHOTO, format))
+
+
+@pytest.mark.parametrize(
+    ("size", "reduced"),
+    [((1, 1), (1, 1)), ((100, 50), (100, 50)), ((30_000, 40), (320, 1)), ((999, 2001), (160, 320))],
+)
+@pytest.mark.parametrize("format", ["JPEG", "PNG"])
+def test_pictures_are_reduced_and_never_enlarged(format, size, reduced):
+    picture = images.decode(encoded(Image.new("RGB", size, "teal"), format))
+    assert (picture.image.size, (picture.width, picture.height)) == (reduced, size)
+
+
+@pytest.mark.parametrize(
+    ("format", "orientation"),
+    [("JPEG", n) for n in range(1, 9)]
+    + [(name, n) for name in WITH_METADATA[1:-1] for n in (6, 7)],
+)
+def test_rotation_is_applied_once(format, orientation):
+    stored = PHOTO.copy()
+    stored.info["exif"] = exif(Orientation=orientation)
+    upright = ImageOps.exif_transpose(stored)
+    picture = images.decode(encoded(PHOTO, format, exif=stored.info["exif"]))
+    assert (picture.width, picture.height) == upright.size
+    assert difference(picture.image, upright) < 3
+
+
+def test_a_jpeg_repacked_as_jpeg_xl_is_that_jpeg(tmp_path):
+    PHOTO.save(tmp_path / "a.jpg", exif=exif(Orientation=6))
+    with Image.open(tmp_path / "a.jpg") as image:
+        repacked = images.decode(encoded(image, "JXL", lossless_jpeg=True))
+    assert repacked.format == "JXL"
+    assert repacked.image == images.decode(images.read(tmp_path / "a.jpg")).image
+
+
+@pytest.mark.parametrize("format", WITH_METADATA[:-1])
+def test_a_color_profile_is_applied(format):
+    vivid = Image.new("RGB", (64, 64), (230, 30, 40))
+    profile = color.named_profile(b"colrnclx\0\x0c")
+    assert difference(in_p3(vivid), vivid) > 15
+    picture = images.decode(encoded(in_p3(vivid), format, icc_profile=profile))
+    assert difference(picture.image, vivid) < 3
+
+
+def test_a_heic_that_only_names_its_gamut_is_converted():
+    vivid = Image.new("RGB", (64, 64), (230, 30, 40))
+    picture = images.decode(encoded(in_p3(vivid), "HEIF", color_primaries=12))
+    assert difference(picture.image, vivid) < 3
+
+
+@pytest.mark.parametrize("format", ["JPEG", "TIFF"])
+def test_cmyk(format):
+    assert difference(images.decode(encoded(PHOTO.convert("CMYK"), format)).image) < 3
+
+
+@pytest.mark.parametrize(
+    ("format", "dtype", "white"),
+    [
+        ("PNG", "<u2", 65535),
+        ("TIFF", "<u2", 65535),
+        ("TIFF", ">u2", 65535),
+        ("TIFF", "i4", 65535),
+        ("TIFF", "f4", 1),
+    ],
+)
+def test_deep_gray_keeps_its_tones(format, dtype, white):
+    gray = PHOTO.convert("L").resize((1600, 1200))
+    deep = Image.fromarray((np.asarray(gray) / 255 * white).astype(dtype))
+    assert difference(images.decode(encoded(deep, format)).image, gray) < 1.5
+
+
+@pytest.mark.parametrize(
+    ("format", "mode"), [("PNG", "RGBA"), ("PNG", "LA"), ("GIF", "RGBA"), ("TIFF", "RGBA")]
+)
+def test_transparency_lies_on_white_and_hidden_colors_stay_hidden(format, mode):
+    image = PHOTO.convert(mode)
+    expected = image.convert("RGB")
+    image.paste((0,) * len(mode), (0, 0, 240, 360))
+    expected.paste("white", (0, 0, 240, 360))
+    picture = images.decode(encoded(image, format))
+    assert difference(picture.image, expected) < 3
+    assert (picture.alpha.getpixel((9, 9)), picture.alpha.getpixel((300, 9))) == (0, 255)
+
+
+def test_an_opaque_alpha_channel_changes_nothing():
+    with_alpha = images.decode(encoded(PHOTO.convert("RGBA"), "PNG"))
+    assert with_alpha == images.decode(encoded(PHOTO, "PNG"))
+
+
+@pytest.mark.parametrize(("orientation", "turn"), [(1, 0), (6, -90), (8, 90), (3, 180)])
+def test_raw_is_developed_upright_with_its_date(orientation, turn):
+    upright = PHOTO.rotate(turn, expand=True)
+    picture = images.decode(dng(PHOTO, orientation))
+    assert (picture.format, (picture.width, picture.height)) == ("RAW", upright.size)
+    assert (picture.taken, picture.camera) == (datetime(2019, 4, 5, 6, 7, 8), "Acme Mosaic")
+    # A developer chooses its own tones, so only the shapes are compared.
+    shapes = [np.ravel(each.convert("L").resize((32, 32))) for each in (picture.image, upright)]
+    assert np.corrcoef(shapes)[0, 1] > 0.95
+
+
+def test_a_deep_tiff_from_a_camera_is_not_taken_for_raw():
+    deep = Image.fromarray(np.asarray(PHOTO.convert("L"), dtype=np.uint16) * 257)
+    assert images.decode(encoded(deep, "TIFF", exif=exif(Make="Canon"))).format == "TIFF"
+
+
+@pytest.mark.parametrize("format", WITH_METADATA)
+def test_date_and_camera(format):
+    block = exif(
+        {"DateTimeOriginal": "2008:05:30 15:56:01"},
+        DateTime="2020:01:01 00:00:00",
+        Make="NIKON CORPORATION",
+        Model="NIKON D90  ",
+    )
+    picture = images.decode(encoded(PHOTO, format, exif=block))
+    assert (picture.taken, picture.camera) == (datetime(2008, 5, 30, 15, 56, 1), "NIKON D90")
+
+
+@pytest.mark.parametrize(
+    "date", ["0000:00:00 00:00:00", "    :  :     :  :  ", "2020:13:45 00:00:00", "9999:01:01", "x"]
+)
+def test_a_junk_date_is_none(date):
+    assert images.decode(encoded(PHOTO, "JPEG", exif=exif(DateTime=date))).taken is None
+
+
+@pytest.mark.parametrize("name", ["   ", "\x1b[31mred", b"\xff\xfe\xfd", "????", "x" * 500])
+def test_a_junk_camera_is_none(name):
+    assert images.decode(encoded(PHOTO, "JPEG", exif=exif(Model=name))).camera is None
+
+
+def test_a_stale_embedded_thumbnail_is_not_described():
+    block = exif(Make="Acme") + encoded(scene(2, (320, 240)), "JPEG")
+    assert difference(images.decode(encoded(PHOTO, "JPEG", exif=block)).image) < 3
+
+
+@pytest.mark.parametrize("format", ["GIF", "PNG", "WEBP", "TIFF", "AVIF", "HEIF", "MPO"])
+def test_several_frames_are_compound_and_the_first_is_described(format):
+    second = scene(2, PHOTO.size)
+    picture = images.decode(encoded(PHOTO, format, save_all=True, append_images=[second]))
+    assert (picture.format, picture.compound) == (format, True)
+    assert difference(picture.image) < 4
+
+
+@pytest.mark.parametrize("extra", [PHOTO.reduce(2), PHOTO.convert("L")], ids=["preview", "map"])
+def test_a_preview_or_gain_map_is_not_compound(extra):
+    picture = images.decode(encoded(PHOTO, "MPO", save_all=True, append_images=[extra]))
+    assert (picture.format, picture.compound) == ("JPEG", False)
+
+
+@pytest.mark.parametrize(
+    ("format", "joint"), [("JPEG", b""), ("JPEG", b"MotionPhoto_Data"), ("HEIF", b"\0\0\0\x20mpvd")]
+)
+def test_a_motion_photo_is_compound(format, joint):
+    video = b"\0\0\0\x18ftypmp42\0\0\0\0isommp42"
+    picture = images.decode(encoded(PHOTO, format) + joint + video)
+    assert (picture.compound, picture.damaged) == (True, False)
+
+
+@pytest.mark.parametrize("loaded", [False, True])
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "TIFF", "HEIF", "WEBP"])
+def test_a_pillow_image_gives_what_its_file_gives(tmp_path, format, loaded):
+    path = tmp_path / "photo"
+    path.write_bytes(encoded(scene(1, (900, 700)), format, exif=exif(Orientation=6)))
+    with Image.open(path) as image, Image.open(path) as untouched:
+        if loaded:
+            image.load()
+        assert images.from_pillow(image) == images.decode(images.read(path))
+        assert (image.size, image.tobytes()) == (untouched.size, untouched.tobytes())
+
+
+def test_an_edited_pillow_image_is_described_as_edited(tmp_path):
+    PHOTO.save(tmp_path / "a.jpg")
+    with Image.open(tmp_path / "a.jpg") as image:
+        ImageDraw.Draw(image).rectangle((0, 0, 480, 360), fill="red")
+        assert images.from_pillow(image).image.getpixel((9, 9)) == (255, 0, 0)
+
+
+@pytest.mark.parametrize(
+    "mode", ["1", "L", "LA", "P", "PA", "RGB", "RGBA", "CMYK", "HSV", "I", "F"]
+)
+def test_an_image_made_in_memory_is_left_as_it_was(mode):
+    image = PHOTO.reduce(2).convert(mode)
+    image.info["note"] = "mine"
+    before = image.copy()
+    picture = images.from_pillow(image)
+    assert picture.image is not image
+    assert image == before
+    assert difference(picture.image, image) < 1
+
+
+def test_an_empty_or_closed_pillow_image_is_refused():
+    closed = PHOTO.copy()
+    closed.close()
+    for image in (closed, Image.new("RGB", (0, 5))):
+        with pytest.raises(BadPicture):
+            images.from_pillow(image)
+
+
+def test_thumbnails_are_small_whatever_they_show():
+    noise = np.random.default_rng(0).choice([0, 255], (320, 320, 3)).astype(np.uint8)
+    assert len(images.thumbnail(Image.fromarray(noise))) <= 14_000
+    small = images.from_pillow(PHOTO).image
+    assert difference(images.open_thumbnail(images.thumbnail(small))) < 4
+
+
+def test_thumbnails_carry_no_metadata():
+    secret = encoded(PHOTO, "JPEG", comment="secret", xmp=b"secret", exif=exif(Make="secret"))
+    assert b"secret" not in images.thumbnail(images.decode(secret).image)
+
+
+def test_names_are_told_by_extension_in_any_case():
+    assert all(map(images.is_picture_name, ["a.JPG", "b.c.HeIc", "d.CR3", "é.jxl"]))
+    assert not any(map(images.is_picture_name, ["a.mov", "a.jpg.xmp", "jpg", "a.eps"]))
+
+
+def test_a_jpeg_loads_no_other_decoder():
+    script = (
+        "import sys; from cbir import images; images.decode(sys.stdin.buffer.read());"
+        "print(*sys.modules)"
+    )
+    run = subprocess.run(
+        [sys.executable, "-c", script],
+        input=encoded(PHOTO, "JPEG"),
+        capture_output=True,
+        check=True,
+    )
+    others = {"rawpy", "pillow_heif", "pillow_jxl", "PIL._avif", "PIL._webp", "PIL.ImageCms"}
+    assert not others & set(run.stdout.decode().split())

@@ -1,0 +1,168 @@
+"""Damaged files give what is good in them or a clear reason, and huge ones are refused unread."""
+
+import os
+import struct
+import zlib
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from cbir import images
+from cbir.errors import BadPicture
+from cbir.images import limits
+from tests.test_images import OPTIONS, PHOTO, difference, dng, encoded, exif
+
+LARGER = PHOTO.resize((1440, 1080))
+ENDINGS = {
+    "nothing": b"",
+    "zeros": bytes(200_000),
+    "an end marker": b"\xff\xd9",
+    "another file": b"\xff\xa7" + np.random.default_rng(0).bytes(5000),
+}
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+@pytest.mark.parametrize("mode", ["RGB", "L", "CMYK"])
+def test_a_cut_jpeg_is_described_from_its_good_rows(mode, ending):
+    data = encoded(LARGER.convert(mode), "JPEG")
+    picture = images.decode(data[: len(data) // 2] + ENDINGS[ending])
+    assert (picture.damaged, picture.width, picture.height) == (True, 1440, 1080)
+    assert 80 < picture.image.height < 150
+    top = LARGER.convert(mode).crop((0, 0, 1440, picture.image.height * 4.5))
+    assert difference(picture.image, top) < 3
+    assert np.asarray(picture.image)[-1].std(axis=0).min() > 5  # no gray line is left
+
+
+def test_a_cut_progressive_jpeg_is_whole_but_coarse():
+    data = encoded(LARGER, "JPEG", progressive=True)
+    in_a_header = data.rindex(b"\xff\xc4") + 9
+    for end in (len(data) // 2, in_a_header):
+        picture = images.decode(data[:end])
+        assert (picture.damaged, picture.image.size) == (True, (320, 240))
+        assert difference(picture.image) < 4
+
+
+def test_a_jpeg_without_its_end_marker_keeps_every_row():
+    data = encoded(LARGER, "JPEG")
+    assert images.decode(data[:-2]).image.size == (320, 240)
+
+
+@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"restart_marker_rows": 1}])
+@pytest.mark.parametrize("trailer", [b"", bytes(999), b"\xff\xd8 maker's notes"])
+def test_trailing_bytes_and_real_gray_are_no_damage(trailer, options):
+    image = PHOTO.copy()
+    image.paste((128, 128, 128), (0, 200, 480, 360))
+    picture = images.decode(encoded(image, "JPEG", **options) + trailer)
+    assert (picture.damaged, picture.compound, picture.image.size) == (False, False, (320, 240))
+
+
+@pytest.mark.filterwarnings("ignore:.*(Corrupt EXIF|Truncated File|malformed MPO)")
+@pytest.mark.parametrize(
+    ("marker", "content"),
+    [
+        (0xE1, b"Exif\0\0junk"),
+        (0xE1, b"Exif\0\0II*\0\xff\xff\xff\x7f"),
+        (0xE1, exif(Make="Acme", Orientation=77)[:-9]),
+        (0xE2, b"ICC_PROFILE\0"),
+        (0xE2, b"ICC_PROFILE\0\1\1junk"),
+        (0xE2, b"MPF\0junk"),
+        (0xED, b"Photoshop 3.0\x008BIM\x04\x04"),
+    ],
+)
+def test_broken_metadata_costs_no_picture(marker, content):
+    data = encoded(PHOTO, "JPEG")
+    segment = struct.pack(">BBH", 0xFF, marker, len(content) + 2) + content
+    picture = images.decode(data[:2] + segment + data[2:])
+    assert (picture.image, picture.damaged) == (images.decode(data).image, False)
+
+
+def test_a_cut_heic_is_described_from_its_good_tiles(monkeypatch):
+    monkeypatch.setattr("pillow_heif.options.GRID_TILE_SIZE", 128)
+    image = PHOTO.resize((512, 512))
+    data = encoded(image, "HEIF")
+    assert not images.decode(data).damaged
+    picture = images.decode(data[: len(data) * 2 // 3], side=512)
+    assert picture.damaged
+    assert picture.image.height in (128, 256, 384)
+    assert difference(picture.image, image.crop((0, 0, *picture.image.size))) < 3
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("format", [*OPTIONS, "RAW"])
+def test_any_cut_gives_a_picture_or_a_reason(format):
+    small = PHOTO.reduce(4)
+    data = dng(small) if format == "RAW" else encoded(small, format)
+    refused = 0
+    for end in [0, 3, 12, 40, *range(100, len(data), len(data) // 12)]:
+        try:
+            images.decode(data[:end])
+        except BadPicture:
+            refused += 1
+    assert refused >= 4
+
+
+def jpeg_claiming(width, height):
+    data = encoded(PHOTO, "JPEG")
+    at = data.index(b"\xff\xc0") + 5
+    return data[:at] + struct.pack(">HH", height, width) + data[at + 4 :]
+
+
+def png_claiming(width, height):
+    data = encoded(PHOTO, "PNG")
+    header = b"IHDR" + struct.pack(">II", width, height) + data[24:29]
+    return data[:12] + header + struct.pack(">I", zlib.crc32(header)) + data[33:]
+
+
+def jxl_claiming(width, height):
+    thirty_bits = 3
+    fields = thirty_bits << 1 | height - 1 << 3 | thirty_bits << 36 | width - 1 << 38
+    return b"\xff\x0a" + fields.to_bytes(32, "little")
+
+
+def bmp_claiming(width, height):
+    data = encoded(PHOTO, "BMP")
+    return data[:18] + struct.pack("<ii", width, height) + data[26:]
+
+
+@pytest.mark.parametrize("claiming", [jpeg_claiming, png_claiming, jxl_claiming, bmp_claiming])
+def test_too_many_pixels_are_refused_from_the_header(claiming):
+    with pytest.raises(BadPicture, match="60000×50000 pixels, more than 250 megapixels"):
+        images.decode(claiming(60_000, 50_000))
+
+
+def test_too_much_memory_is_refused_from_the_header():
+    with pytest.raises(BadPicture, match="3 GB of memory"):
+        images.decode(jxl_claiming(16_000, 15_000))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_200_megapixel_photo_is_read():
+    picture = images.decode(encoded(Image.new("L", (16_320, 12_240), 200), "JPEG"))
+    assert (picture.width, picture.image.getpixel((9, 9))) == (16_320, (200, 200, 200))
+
+
+def test_too_many_bytes_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_BYTES", 1_000_000)
+    (tmp_path / "a.jpg").write_bytes(bytes(1_000_001))
+    with pytest.raises(BadPicture, match="larger than 1 MB"):
+        images.read(tmp_path / "a.jpg")
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="no named pipes here")
+@pytest.mark.parametrize("reader", [images.read, images.file_digest])
+def test_a_pipe_is_refused_without_waiting(tmp_path, reader):
+    os.mkfifo(tmp_path / "a.jpg")
+    with pytest.raises(BadPicture, match="pipe"):
+        reader(tmp_path / "a.jpg")
+
+
+def test_read_errors_pass_through(tmp_path):
+    with pytest.raises(FileNotFoundError):
+        images.read(tmp_path / "gone.jpg")
+
+
+def test_the_streamed_digest_is_the_digest(tmp_path):
+    data = np.random.default_rng(0).bytes(2_500_000)
+    (tmp_path / "a").write_bytes(data)
+    assert images.file_digest(tmp_path / "a") == images.digest(data) != images.digest(data[1:])
