@@ -1,0 +1,70 @@
+"""The second stage: which rows of a shortlist are copies, by their pixels."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from cbir.descriptors.base import Shortlist
+from cbir.descriptors.copy.agreement import agreement
+from cbir.descriptors.copy.overlay import Overlay
+from cbir.descriptors.copy.placement import Placement, part_placements, whole_placements
+from cbir.descriptors.copy.planes import turned_image
+from cbir.descriptors.copy.sketch import unpacked
+from cbir.measures.base import Array
+
+_BATCH = 64  # rows searched for crops at a time; a batch without a copy is the last
+_PATIENCE = 3  # failed checks in a row, and one more for every four copies, that end a list
+_NEAREST = 1e-4  # only an identical file is at distance 0
+
+
+def confirm(shortlist: Shortlist) -> NDArray[np.float64]:
+    """Above 0 and below 1 for the same picture, and infinity for the rest."""
+    # Files with equal pixels are checked once, however many there are.
+    firsts: dict[bytes, int] = {}
+    twins = [firsts.setdefault(row.tobytes(), i) for i, row in enumerate(shortlist.vectors)]
+    checks = _Checks(shortlist)
+    rows = np.fromiter(firsts.values(), int)
+    checks.run(rows, whole_placements(checks.query, checks.sketches[rows]))
+    rows = rows[np.isinf(checks.distances[rows])]
+    for start in range(0, len(rows), _BATCH):
+        batch = rows[start : start + _BATCH]
+        if not checks.run(batch, part_placements(checks.query, checks.sketches[batch])):
+            break
+    return checks.distances[twins]
+
+
+class _Checks:
+    def __init__(self, shortlist: Shortlist) -> None:
+        self._shortlist = shortlist
+        self.query = unpacked(shortlist.query)
+        self.sketches = unpacked(shortlist.vectors)
+        self.distances = np.full(len(self.sketches), np.inf)
+
+    @cached_property
+    def _query_image(self) -> Image.Image:
+        return self._shortlist.query_image().convert("L")
+
+    def run(self, rows: Array, placements: list[Placement]) -> int:
+        """Check placements in turn until too many fail, and count the copies."""
+        copies = failures = 0
+        for index, turn, box in placements:
+            row = int(rows[index])
+            if np.isfinite(self.distances[row]):
+                continue
+            self.distances[row] = self._distance(row, turn, box)
+            if np.isfinite(self.distances[row]):
+                copies, failures = copies + 1, 0
+            elif (failures := failures + 1) >= _PATIENCE + copies // 4:
+                break
+        return copies
+
+    def _distance(self, row: int, turn: int, box: Array) -> float:
+        other = turned_image(self._shortlist.thumbnail(row).convert("L"), turn)
+        overlay = Overlay(self._query_image, other, box)
+        score = agreement(overlay) if overlay.fit() else None
+        if score is None:
+            return np.inf
+        # Of two copies that agree as well, the one that is less cropped comes first.
+        return max(1 - score * (0.8 + 0.2 * overlay.share), _NEAREST)

@@ -1,0 +1,80 @@
+"""Two pictures laid over each other, and slid and stretched until they coincide."""
+
+import numpy as np
+from PIL import Image
+
+from cbir.descriptors.copy.planes import blurred
+from cbir.measures.base import Array
+
+# The sides at which the pictures are fitted, each with the correlation needed to go on.
+_ROUNDS = ((24, 0.3), (32, 0.45), (48, 0.5), (96, 0.5))
+_SMALLEST_OVERLAP = 0.08  # of either picture
+
+
+class Overlay:
+    """`box` is the other picture's left, top, right and bottom, where the query's are 0 and 1."""
+
+    def __init__(self, query: Image.Image, other: Image.Image, box: Array) -> None:
+        self._images = query, other
+        self._move(box.reshape(2, 2))
+
+    def _move(self, corners: Array) -> None:
+        self._corners = corners
+        shared = corners.clip(0, 1)
+        # The corners of what both show, as fractions of each.
+        self._parts = shared, ((shared - corners[0]) / (corners[1] - corners[0])).clip(0, 1)
+
+    @property
+    def share(self) -> float:
+        """How much of the larger view the two have in common."""
+        return min(float((part[1] - part[0]).clip(0).prod()) for part in self._parts)
+
+    @property
+    def resolution(self) -> Array:
+        """The width and height of the common part in the picture that has fewer pixels for it."""
+        pairs = zip(self._images, self._parts, strict=True)
+        return np.asarray(np.minimum(*[(part[1] - part[0]) * image.size for image, part in pairs]))
+
+    def planes(self, width: int, height: int) -> Array:
+        """The common part of both, as float32 of shape (2, height, width)."""
+        views = [
+            image.resize((width, height), Image.Resampling.BILINEAR, (*(part * image.size).flat,))
+            for image, part in zip(self._images, self._parts, strict=True)
+        ]
+        return np.array([np.asarray(view) for view in views], np.float32)
+
+    def fit(self) -> bool:
+        """Align the two by Lucas and Kanade's method, coarse to fine; False if they are unlike."""
+        for side, needed in _ROUNDS:
+            for _ in range(3):
+                correlation, shifts = _misfit(self.planes(side, side))
+                common = self._parts[0]
+                moved = common + shifts / side * (common[1] - common[0])
+                scale = (moved[1] - moved[0]) / (common[1] - common[0])
+                self._move(moved[0] + (self._corners - common[0]) * scale)
+                if self.share < _SMALLEST_OVERLAP:
+                    return False
+                if np.abs(shifts).max() < 0.3:
+                    break
+            if correlation < needed:
+                return False
+        return True
+
+
+def _misfit(planes: Array) -> tuple[float, Array]:
+    """The planes' correlation, and the pixels by which to move the second one's corners."""
+    side = planes.shape[-1]
+    detail = blurred(planes, 0.7) - blurred(planes, 2.5)
+    # At even contrast, a caption's letters count for no more than the picture around them.
+    first, second = detail / np.sqrt(blurred(detail**2, 2.5) + 1)
+    correlation = np.vdot(first, second) / (np.linalg.norm(first) * np.linalg.norm(second) + 1)
+    error = second - first
+    weights = 1 / (0.2 + blurred(error**2, 2.5))
+    down, across = np.gradient((first + second) / 2)
+    far = (np.arange(side, dtype=np.float32) + 0.5) / side
+    near = 1 - far
+    slopes = np.stack([across * near, down * near[:, None], across * far, down * far[:, None]])
+    weighted = (slopes * weights).reshape(4, -1)
+    curvature = weighted @ slopes.reshape(4, -1).T + np.eye(4)
+    shifts = np.linalg.solve(curvature, weighted @ error.ravel())
+    return float(correlation), shifts.clip(-2, 2).reshape(2, 2)

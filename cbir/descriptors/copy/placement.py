@@ -1,0 +1,136 @@
+"""Guesses, from sketches alone, at how a library picture lies over the query."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from cbir.descriptors.copy.planes import TURNS, swaps_axes, turned
+from cbir.descriptors.copy.sketch import GRID, LENGTH, all_turns
+from cbir.measures.base import Array
+from cbir.measures.dense import unit
+
+_SAME_LAYOUT = 0.95
+_SAME_EDGES = 0.6
+_STEPS = 16  # a part begins and ends at sixteenths of the whole
+_SMALLEST_PART = 0.42  # of the area
+_TURNED_ROWS = 3  # how many rows are also tried cropped and turned at once
+
+
+class Placement(NamedTuple):
+    row: int
+    turn: int  # to apply to the row's picture first
+    box: Array  # its left, top, right and bottom, where the query's are 0, 0, 1 and 1
+
+
+def whole_placements(query: Array, sketches: Array) -> list[Placement]:
+    """For the rows that show all that the query does, borders aside; the likeliest first."""
+    layouts = sketches["layouts"].astype(np.float32).reshape(2 * len(sketches), -1)
+    turnings = np.concatenate(all_turns(query["layouts"]))
+    # Axes: the row; whole or inside its border; the same for the query; the turn.
+    cosines = (layouts @ turnings.T).reshape(-1, 2, 2, len(TURNS)) / LENGTH**2
+    rows = np.flatnonzero(cosines.max(axis=(1, 2, 3)) > _SAME_LAYOUT)
+    cosines = cosines[rows]
+    # Grids tell apart what layouts cannot, such as screenshots of one program.
+    grids = _centered(sketches["grid"][rows])
+    unturned = np.stack([_unturned(query["grid"], turn) for turn in TURNS])
+    whole = cosines[:, 0, 0]
+    fine = np.where(whole > _SAME_LAYOUT, grids @ _centered(unturned).T, whole)
+    cosines = np.minimum(cosines, 0.99)
+    cosines[:, 0, 0] = fine
+    placements = []
+    for index in np.argsort(-cosines.max(axis=(1, 2, 3)), kind="stable"):
+        row_bordered, bordered, turn = np.unravel_index(cosines[index].argmax(), (2, 2, len(TURNS)))
+        box = query["inside"].astype(float) if bordered else np.array([0.0, 0, 1, 1])
+        if row_bordered:
+            box = _around(box, _turned_box(sketches["inside"][rows[index]], int(turn)))
+        placements.append(Placement(int(rows[index]), int(turn), box))
+    return placements
+
+
+def part_placements(query: Array, sketches: Array) -> list[Placement]:
+    """For the rows of which the query is a part, or which are a part of it; the likeliest first.
+
+    Every part of the right shape is tried, by the correlation of the two pictures' edges.
+    """
+    tries = [(row, 0) for row in range(len(sketches))]
+    tries += [(row, turn) for row, _ in tries[:_TURNED_ROWS] for turn in TURNS[1:]]
+    grids = np.stack([turned(sketches["grid"][row], turn) for row, turn in tries])
+    shapes = np.array([sketches["shape"][row] ** (-1) ** swaps_axes(turn) for row, turn in tries])
+
+    parts = _parts()
+    stretch = np.log(shapes / query["shape"])[:, None] - parts.log_shapes
+    fits = np.abs(stretch) < 0.7 / _STEPS
+    fits[:, parts.whole] = True  # a copy may be squeezed
+    wanted = np.flatnonzero(fits.any(axis=0))
+    across, down = parts.across[wanted], parts.down[wanted]
+    stretched = parts.samplers[:, None] @ _edges(query["grid"])
+    templates = stretched[down].reshape(len(wanted), -1, GRID) @ parts.samplers[across].mT
+    templates = unit(templates.reshape(len(wanted), -1))
+
+    edges = _edges(grids)
+    covered = parts.samplers.sum(axis=2)
+    energies = (covered @ (edges**2).sum(axis=1) @ covered.T)[:, down, across]
+    scores = edges.reshape(len(tries), -1) @ templates.T / np.sqrt(energies + 1)
+    scores *= fits[:, wanted]
+
+    placements = []
+    for index in np.argsort(-scores.max(axis=1), kind="stable"):
+        best = scores[index].argmax()
+        if scores[index, best] < _SAME_EDGES:
+            break
+        box = np.stack([parts.spans[across[best]], parts.spans[down[best]]], axis=1).ravel()
+        placements.append(Placement(*tries[index], box))
+    return placements
+
+
+class _Parts:
+    """Every box to try, as a span across and a span down."""
+
+    def __init__(self) -> None:
+        marks = range(_STEPS + 1)
+        inner = np.array([(a, b) for a in marks for b in marks if b - a >= _STEPS / 2]) / _STEPS
+        lengths = inner[:, 1] - inner[:, 0]
+        # The same spans with the roles exchanged: the row's picture around the query.
+        outer = (np.array([0, 1]) - inner[:, :1]) / lengths[:, None]
+        self.spans = np.concatenate([inner, outer])
+        pairs = np.array(np.nonzero(np.outer(lengths, lengths) >= _SMALLEST_PART))
+        self.across, self.down = np.concatenate([pairs, pairs + len(inner)], axis=1)
+        starts, lengths = self.spans[:, 0], self.spans[:, 1] - self.spans[:, 0]
+        self.log_shapes = np.log(lengths[self.across] / lengths[self.down])
+        self.whole = (lengths[self.across] == 1) & (lengths[self.down] == 1)
+        # For each span, the matrix that interpolates the query's cells at the row's.
+        centers = np.arange(GRID) + 0.5
+        places = starts[:, None] * GRID + lengths[:, None] * centers
+        self.samplers = np.maximum(1 - np.abs(places[..., None] - centers), 0).astype(np.float32)
+
+
+_parts = cache(_Parts)
+
+
+def _edges(grids: Array) -> Array:
+    """(..., 2, GRID, GRID) slopes of nearly equal length, or one horizon would outweigh the rest."""
+    slopes = np.stack(np.gradient(grids.astype(np.float32), axis=(-2, -1)), axis=-3)
+    return np.asarray(slopes / np.sqrt((slopes**2).sum(axis=-3, keepdims=True) + 4))
+
+
+def _centered(grids: Array) -> Array:
+    cells = grids.reshape(len(grids), GRID * GRID).astype(np.float32)
+    return unit(cells - cells.mean(axis=1, keepdims=True))
+
+
+def _unturned(grid: Array, turn: int) -> Array:
+    return turned(grid.T, turn - 4) if swaps_axes(turn) else turned(grid, turn)
+
+
+def _turned_box(box: Array, turn: int) -> Array:
+    corners = box.astype(float).reshape(2, 2)
+    corners = np.where([turn & 1, turn & 2], 1 - corners[::-1], corners)
+    return (corners[:, ::-1] if swaps_axes(turn) else corners).ravel()
+
+
+def _around(box: Array, inside: Array) -> Array:
+    """The box of a picture whose part `inside` lies at `box`."""
+    size = (box[2:] - box[:2]) / (inside[2:] - inside[:2])
+    start = box[:2] - inside[:2] * size
+    return np.concatenate([start, start + size])

@@ -1,0 +1,53 @@
+"""Turning, blurring and tiling of planes: arrays whose last two axes are height and width."""
+
+from functools import lru_cache
+
+import numpy as np
+from PIL import Image
+
+from cbir.measures.base import Array
+
+# The eight ways to turn and mirror a picture. Bit 0 of a turn flips left and right, bit 1 top and
+# bottom, and bit 2 then swaps the axes.
+TURNS = range(8)
+
+
+def swaps_axes(turn: int) -> bool:
+    return turn >= 4
+
+
+def turned(planes: Array, turn: int) -> Array:
+    flipped = planes[..., :: -1 if turn & 2 else 1, :: -1 if turn & 1 else 1]
+    return flipped.swapaxes(-1, -2) if swaps_axes(turn) else flipped
+
+
+def turned_image(image: Image.Image, turn: int) -> Image.Image:
+    steps = Image.Transpose.FLIP_LEFT_RIGHT, Image.Transpose.FLIP_TOP_BOTTOM
+    for bit, step in enumerate([*steps, Image.Transpose.TRANSPOSE]):
+        if turn >> bit & 1:
+            image = image.transpose(step)
+    return image
+
+
+def blurred(planes: Array, sigma: float) -> Array:
+    """A Gaussian blur as two matrix products, which is the quickest for small planes."""
+    height, width = planes.shape[-2:]
+    return np.asarray(_gaussian(height, sigma) @ planes @ _gaussian(width, sigma).T)
+
+
+@lru_cache(maxsize=64)
+def _gaussian(length: int, sigma: float) -> Array:
+    steps = np.arange(length, dtype=np.float32)
+    offsets = np.abs(steps[:, None] - steps) / np.float32(sigma)
+    # Cut off, because the far tails would be subnormal numbers, which are slow.
+    weights = np.exp(-0.5 * np.minimum(offsets, 4) ** 2) * (offsets < 4)
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+
+
+def tiled(reduce: np.ufunc, planes: Array, side: int) -> Array:
+    """One value for each whole square of `side` pixels; what is left at the edges is dropped."""
+    *leading, height, width = planes.shape
+    rows, columns = height // side, width // side
+    whole = planes[..., : rows * side, : columns * side]
+    strips = reduce.reduce(whole.reshape(*leading, rows, side, columns * side), axis=-2)
+    return np.asarray(reduce.reduceat(strips, np.arange(columns) * side, axis=-1))
