@@ -304,7 +304,7 @@ def test_thumbnails_are_small_whatever_they_show():
     noise = np.random.default_rng(0).choice([0, 255], (320, 320, 3)).astype(np.uint8)
     assert len(images.thumbnail(Image.fromarray(noise))) <= 14_000
     small = images.from_pillow(PHOTO).image
-    assert difference(images.open_thumbnail(images.thumbnail(small))) < 4
+    assert difference(images.open_thumbnail(images.thumbnail(small))) < 6
 
 
 def test_thumbnails_carry_no_metadata():

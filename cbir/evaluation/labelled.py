@@ -1,0 +1,69 @@
+"""Photos sorted into classes, in a library of their own that is thrown away afterwards."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from cbir.errors import BadOption
+from cbir.library import Library
+from cbir.paths import printable
+from cbir.records import Photo
+
+
+@contextmanager
+def temporary_library() -> Iterator[Library]:
+    with (
+        TemporaryDirectory(prefix="cbir-", ignore_cleanup_errors=True) as scratch,
+        Library(Path(scratch, "library.db")) as library,
+    ):
+        yield library
+
+
+def all_photos(library: Library) -> Iterator[Photo]:
+    page = library.browse(order="name")
+    yield from page.photos
+    while page.next:
+        page = library.browse(order="name", cursor=page.next)
+        yield from page.photos
+
+
+def class_of(path: Path, folder: Path) -> str | None:
+    """The subfolder of `folder` that a photo is in, at any depth."""
+    parts = path.relative_to(folder).parts if path.is_relative_to(folder) else ()
+    return parts[0] if len(parts) > 1 else None
+
+
+class Labels:
+    """The class of each photo. Photos outside the subfolders have none: they are wrong answers."""
+
+    def __init__(self, library: Library, folder: Path) -> None:
+        self._folder = folder
+        self.of = {photo.id: class_of(Path(photo.path), folder) for photo in all_photos(library)}
+        self.sizes = Counter(name for name in self.of.values() if name)
+
+    def answers(self, photo_id: int) -> int:
+        """How many other photos are in this photo's class."""
+        name = self.of[photo_id]
+        return self.sizes[name] - 1 if name else 0
+
+    def queries(self, classes: Collection[str] | None = None) -> list[int]:
+        """The photos, of these classes or of all, that have a right answer to find."""
+        for name in classes or ():
+            if self.sizes[name] < 2:
+                raise BadOption(
+                    f"{printable(self._folder / name)} is not a subfolder with two photos or "
+                    "more. Choose another class."
+                )
+        queries = [
+            id
+            for id, name in sorted(self.of.items())
+            if self.answers(id) and (not classes or name in classes)
+        ]
+        if not queries:
+            raise BadOption(
+                f"{printable(self._folder)} has no subfolder with two photos or more. "
+                "Put the photos of each class in a subfolder of their own."
+            )
+        return queries
