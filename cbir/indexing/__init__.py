@@ -21,7 +21,7 @@ def index(
     chosen = roots.add(database, paths)
     with _sole_indexer(database, progress) as workers:
         with database.reading() as db:
-            tops = chosen or folders.scope(db).roots
+            tops = tuple(chosen) or folders.scope(db).roots
         standard = editions.standard(database)
         report = Scan(database, workers, standard, progress).run(tops)
         roots.tidy(database)

@@ -33,21 +33,26 @@ class Scan:
         self._report = IndexReport()
         self._vanished: set[int] = set()  # in this scan, and not yet found elsewhere
 
-    def run(self, tops: Sequence[bytes]) -> IndexReport:
+    def run(self, tops: tuple[bytes, ...]) -> IndexReport:
         found = survey(self._database, tops, self._progress)
         self._record(found)
         self._read(self._recognize(found.fresh))
         with self._database.reading() as db:
+            self._report.offline = sum(
+                folder.photos
+                for key, folder in folders.stored(db).items()
+                if folder.offline and key.startswith(tops)
+            )
             self._report.skipped = [
                 Skipped(from_key(path), failure.reason)
                 for path, failure in skipped.failures(db).items()
-                if path.startswith(tuple(tops))
+                if path.startswith(tops)
             ]
         self._report.missing = len(self._vanished)
         return self._report
 
     def _record(self, found: Survey) -> None:
-        self._report.unchanged, self._report.offline = found.unchanged, found.offline
+        self._report.unchanged = found.unchanged
         if not (found.gone or found.states or found.failures or found.recovered):
             return
         with self._database.writing() as db:

@@ -1,7 +1,7 @@
 """Comparing folders with what is stored: which files to read, which are gone, which offline."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -58,7 +58,6 @@ class Survey:
     failures: list[Failure] = field(default_factory=list)  # new, or with a new reason
     recovered: set[bytes] = field(default_factory=set)  # failures that no longer stand
     unchanged: int = 0
-    offline: int = 0
 
 
 def read_error(key: bytes, error: OSError) -> Failure:
@@ -66,8 +65,8 @@ def read_error(key: bytes, error: OSError) -> Failure:
     return Failure(key, f"Could not be read: {reason}. It is tried again at every scan.")
 
 
-def survey(database: Database, tops: Sequence[bytes], progress: Progress) -> Survey:
-    return _Surveyor(database, tuple(tops)).run(progress)
+def survey(database: Database, tops: tuple[bytes, ...], progress: Progress) -> Survey:
+    return _Surveyor(database, tops).run(progress)
 
 
 class _Surveyor:
@@ -94,7 +93,6 @@ class _Surveyor:
             if key.startswith(self._tops) and stored.photos:
                 if key.startswith(unreachable) or self._is_detached(stored):
                     self._set_state(key, stored, stored._replace(offline=True))
-                    self._found.offline += stored.photos
                 else:
                     self._compare_files(Listing(key, stored.mount or key), stored)
         return self._found

@@ -105,6 +105,8 @@ class Engine:
         options: Options,
     ) -> tuple[list[Example], Array]:
         """The examples and their weights."""
+        if not all(isinstance(examples, list | tuple) for examples in (like, unlike)):
+            raise BadOption("like and unlike take lists of pictures.")
         if query is None and (options.region or not like):
             raise BadOption("Give a picture to search with, or some colors.")
         if len(like) + len(unlike) > MOST_EXAMPLES:

@@ -28,6 +28,8 @@ def version_of(path: Path) -> int:
             "SELECT *, (SELECT count(*) FROM sqlite_master)"
             " FROM pragma_application_id, pragma_user_version"
         ).fetchone()
+    if path.stat().st_size == 1:  # SQLite takes that for empty
+        raise BadLibrary(f"{path} is no cbir library. Choose another file.")
     if not (application or tables):
         return 0
     if application != APPLICATION_ID:

@@ -1,0 +1,1 @@
+"""The table of speed and memory: `python -m benchmarks.speed FOLDER`."""

@@ -1,0 +1,148 @@
+"""Indexing beside a peer and beside bare decoding, and rescanning beside a bare walk."""
+
+import io
+import os
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle, islice
+
+import imagehash
+import pillow_heif
+import rawpy
+from PIL import Image
+
+from benchmarks.speed.table import compare, fact, heading, times
+from cbir import Library, images
+from cbir.workers import Workers
+
+ROUNDS = 3
+THREADS = Workers().count
+# How many files of each kind make a round of a few seconds, on two cores.
+FILES = {"camera JPEGs": 480, "small JPEGs": 1500, "HEIC": 24, "PNG": 200, "RAW": 120}
+RESCANNED = 100_000
+
+
+def by_kind(folder):
+    """The folder's pictures of each kind in `FILES`. Icons and test patterns are left out."""
+    found = {kind: [] for kind in FILES}
+    for path in sorted(folder.rglob("*")):
+        suffix, size = path.suffix.lower(), path.stat().st_size
+        if suffix in (".jpg", ".jpeg"):
+            found["camera JPEGs" if size > 1e6 else "small JPEGs"].append(path)
+        elif suffix in (".heic", ".heif") and size > 1e5:
+            found["HEIC"].append(path)
+        elif suffix in (".crw", ".cr2", ".cr3", ".nef", ".arw", ".dng", ".raf", ".orf", ".rw2"):
+            found["RAW"].append(path)
+        elif suffix == ".png" and size > 1e6:
+            found["PNG"].append(path)
+    return found
+
+
+def distinct_copies(sources, folder, count):
+    """Copies with bytes added at the end, since the product would not decode a file twice."""
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    for number, source in enumerate(islice(cycle(sources), count)):
+        (folder / f"{number}{source.suffix}").write_bytes(source.read_bytes() + bytes(number + 1))
+    return sorted(folder.iterdir())
+
+
+def run(work, found):
+    heading(f"Indexing, on {THREADS} threads (ms a photo)")
+    pillow_heif.register_heif_opener(decode_threads=1)
+    if not found["PNG"] and found["camera JPEGs"]:
+        found["PNG"] = [work / "screen-sized.png"]
+        images.decode(found["camera JPEGs"][0].read_bytes(), 1920).image.save(found["PNG"][0])
+    for kind, sources in found.items():
+        if sources:
+            _index(work, kind, distinct_copies(sources, work / "files", FILES[kind]))
+    _memory(work, found["small JPEGs"])
+    _rescan(work)
+    shutil.rmtree(work / "files")
+
+
+def _index(work, kind, paths):
+    def index(_):
+        with Library(work / "indexed.db") as library:
+            assert library.index(work / "files").added == len(paths)
+
+    def on_all_threads(function):
+        with ThreadPoolExecutor(THREADS) as threads:
+            list(threads.map(function, paths))
+
+    ours, decoding, peer = [], [], []
+    for _ in range(ROUNDS):
+        (work / "indexed.db").unlink(missing_ok=True)
+        ours += times(index, [None], warm=False)
+        decoding += times(on_all_threads, [_decode_raw if kind == "RAW" else _decode], warm=False)
+        if kind == "camera JPEGs":
+            peer += times(on_all_threads, [lambda f: imagehash.phash(Image.open(f))], warm=False)
+    ours, decoding, peer = ([ms / len(paths) for ms in side] for side in (ours, decoding, peer))
+    if peer:
+        compare(f"Index {kind}", ours, "`imagehash.phash`", peer, faster=2.5)
+    share = f"{sorted(decoding)[ROUNDS // 2] / sorted(ours)[ROUNDS // 2]:.0%} of its rate"
+    compare(f"Index {kind}", ours, "decoding alone", decoding, note=share)
+    if peer:
+        each = (work / "indexed.db").stat().st_size / len(paths) / 1000
+        fact(f"Library file, {kind}", f"{each:.1f} KB a photo", "20 KB", each <= 20)
+
+
+def _decode(path):
+    with Image.open(path) as image:
+        image.draft("RGB", (images.SIDE, images.SIDE * min(image.size) // max(image.size)))
+        image.load()
+
+
+def _decode_raw(path):
+    with rawpy.imread(str(path)) as raw:
+        preview = raw.extract_thumb()
+    if preview.format == rawpy.ThumbFormat.JPEG:
+        _decode(io.BytesIO(preview.data))
+
+
+def _memory(work, sources):
+    script = (
+        "import sys, cbir; from benchmarks.speed.memory import peak\n"
+        "with cbir.Library(sys.argv[1]) as library: library.index(sys.argv[2])\n"
+        "print(peak())"
+    )
+    peaks = []
+    for count in (1000, 10_000):
+        distinct_copies(sources, work / "files", count)
+        (work / "indexed.db").unlink()
+        command = [sys.executable, "-c", script, work / "indexed.db", work / "files"]
+        peaks.append(float(subprocess.check_output(command)))
+    result = f"{peaks[0]:.0f} MB for 1,000; {peaks[1]:.0f} MB for 10,000"
+    fact("Memory of the indexing process", result, "no growth", peaks[1] < peaks[0] + 10)
+
+
+def _rescan(work):
+    def walk(folder):
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                walk(entry.path) if entry.is_dir() else entry.stat()
+
+    root = work / "rescanned"
+    with Library(work / "rescanned.db") as library:
+        if library.status().photos < RESCANNED:
+            root.mkdir(exist_ok=True)
+            Image.new("RGB", (8, 8)).save(root / "first.png")
+            library.index(root)
+            for number in range(1, RESCANNED):
+                (root / str(number // 100)).mkdir(exist_ok=True)
+                shutil.copyfile(root / "first.png", root / str(number // 100) / f"IMG_{number}.png")
+            library.index()
+
+        def rescan(_):
+            assert library.index().unchanged == RESCANNED
+
+        ours, bare = times(rescan, range(5)), times(walk, [root] * 5)
+    compare(
+        f"Rescan {RESCANNED:,} unchanged files (ms in all)",
+        ours,
+        "`scandir`, `stat`",
+        bare,
+        at_most=3,
+    )

@@ -1,0 +1,152 @@
+"""Large libraries, made from a smaller set of real photos and written straight to the store.
+
+Up to `REAL` crops and tints are described by the product. Each further row is one of those with
+its histograms and directions mixed with another crop of the same photo, and with its thumbnail.
+The queries are photos of which the library holds nothing else; they have the first ids.
+"""
+
+import io
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from cbir import Library, descriptors, images
+from cbir.descriptors.base import Sample
+from cbir.indexing import editions
+from cbir.measures.histograms import entropy
+from cbir.paths import folder_key
+from cbir.store import files, folders, vectors, window
+from cbir.workers import Workers
+
+KINDS = {
+    "photos": "photos",
+    "gray": "grayscale photos",
+    "screenshots": "pictures, 80% of them screenshots",
+    "copies": "photos, in sets of 100 copies",
+}
+QUERIES = 40
+REAL = {"photos": 24_000, "gray": 8_000, "screenshots": 8_000, "copies": 2_000}
+CROPS = 4  # of each photo
+PER_FOLDER = 100
+NAMES = [name for name in descriptors.METHODS if name not in descriptors.OPTIONAL]
+
+
+def root_of(work):
+    """Where the library believes its photos to be."""
+    return work / "not on disk"
+
+
+def build(work, sources, kind, size):
+    """The path of the library, which is kept in `work` for later runs."""
+    path = work / f"{kind}-{size}.db"
+    if not path.exists():
+        partial = path.with_suffix(".partial")
+        partial.unlink(missing_ok=True)
+        with Library(partial) as library:
+            _write(library._database, root_of(work), _rows(_real(work, sources, kind), kind, size))
+        partial.rename(path)
+    return path
+
+
+def picture(source, kind, seed):
+    rng = np.random.default_rng(seed)
+    image = images.decode(source.read_bytes(), 2 * images.SIDE).image
+    width, height = (np.array(image.size) * rng.uniform(0.6, 1, 2)).astype(int).tolist()
+    left, top = rng.integers(np.array(image.size) - (width, height) + 1).tolist()
+    tinted = np.asarray(image.crop((left, top, left + width, top + height))) * rng.uniform(
+        0.8, 1.2, 3
+    )
+    image = Image.fromarray(tinted.clip(0, 255).astype(np.uint8))
+    if kind == "gray":
+        image = image.convert("L")
+    if kind == "screenshots" and rng.random() < 0.8:
+        image = _screenshot(image, rng)
+    return images.from_pillow(image).image
+
+
+def _screenshot(photo, rng):
+    paper, ink = ("#202124", "#e8eaed") if rng.random() < 0.2 else ("white", "#202124")
+    screen = Image.new("RGB", (640, 400), paper)
+    draw = ImageDraw.Draw(screen)
+    draw.rectangle((0, 0, 640, 28), fill=("#1a73e8", "#dee1e6", "#128c7e")[rng.integers(3)])
+    for line in range(rng.integers(3, 20)):
+        letters = rng.choice(list("etaoinshrdlu   "), rng.integers(10, 90))
+        draw.text((20, 40 + 18 * line), "".join(letters), fill=ink)
+    if rng.random() < 0.3:
+        screen.paste(photo.resize((160, 120)), (460, 50))
+    return screen
+
+
+def describe(source, kind, seed):
+    image = picture(source, kind, seed)
+    sample = Sample(image)
+    described = {name: descriptors.load(name).describe(sample) for name in NAMES}
+    return images.thumbnail(image), described
+
+
+def _real(work, sources, kind):
+    cache = work / f"{kind}.pickle"
+    if not cache.exists():
+        shuffled = np.random.default_rng(0).permutation(sources).tolist()
+        others = np.resize(shuffled[QUERIES:], REAL[kind] // CROPS).repeat(CROPS).tolist()
+        chosen = shuffled[:QUERIES] + others
+        with Workers() as workers, ThreadPoolExecutor(workers.count) as threads:
+            rows = threads.map(
+                lambda n: workers.call(describe, chosen[n], kind, n), range(len(chosen))
+            )
+            cache.write_bytes(pickle.dumps(list(rows)))
+    return pickle.loads(cache.read_bytes())
+
+
+def _rows(real, kind, size):
+    """Each row's content number, thumbnail and vectors."""
+    rng = np.random.default_rng(1)
+    for number in range(size):
+        if kind == "copies":
+            number %= size // 100
+        if number < len(real):
+            yield number, *real[number]
+            continue
+        first = rng.integers(len(real) - QUERIES)
+        second = first - first % CROPS + (first + rng.integers(1, CROPS)) % CROPS
+        (thumbnail, own), (_, other) = real[QUERIES + first], real[QUERIES + second]
+        share, mixed = rng.uniform(0.5, 1), dict(own)
+        for name in NAMES:
+            if blend := descriptors.load(name).blend:
+                mixed[name] = blend(
+                    np.stack([own[name], other[name]]), np.array([share, 1 - share])
+                )
+        yield number, thumbnail, mixed
+
+
+def _write(database, root, rows):
+    ids = {edition.name: edition.id for edition in editions.standard(database)}
+    with database.writing() as db:
+        folders.add_root(db, folder_key(root))
+        for row, (number, thumbnail, described) in enumerate(rows):
+            album = row // PER_FOLDER
+            key = folder_key(root / f"{2005 + album % 20}" / f"album {album}")
+            taken = int((35 + album % 20 + row % 997 / 997) * 365.25 * 86_400)
+            width, height = Image.open(io.BytesIO(thumbnail)).size
+            content = files.Content(
+                digest=images.digest(b"%d" % number),
+                width=width * 12,
+                height=height * 12,
+                format="JPEG",
+                taken=taken,
+                dated=True,
+                camera="A camera",
+                damaged=False,
+                compound=False,
+                entropy=float(entropy(described["color"])),
+            )
+            name = b"IMG_%07d.jpg" % row
+            place = files.Place(folders.ensure(db, key, None), name, 10**9 + number, 0, 0)
+            id = files.add(db, place, content, thumbnail)
+            vectors.put(db, id, {ids[name]: described[name].tobytes() for name in NAMES})
+            if row % 5000 == 0:
+                window.trim_log(db)
+                db.commit()
+                db.execute("BEGIN IMMEDIATE")

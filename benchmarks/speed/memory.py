@@ -1,0 +1,25 @@
+"""Run in a process of its own: the memory that searching a library takes, in MB."""
+
+import sys
+from pathlib import Path
+
+
+def peak():
+    """The most memory that this process has held. Linux only; `getrusage` counts its parent's."""
+    status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
+    return int(status["VmHWM"].split()[0]) * 1024 / 1e6
+
+
+if __name__ == "__main__":
+    from cbir import Library
+    from cbir.descriptors import METHODS, OPTIONAL
+
+    with Library(sys.argv[1]) as library:
+        for id in range(1, 21):
+            library.search(id)
+        print(peak())
+        for id in (1, 2):
+            for by in [by for by in METHODS if by not in OPTIONAL]:
+                for measure in METHODS[by]:
+                    library.search(id, by=by, measure=measure)
+            print(peak())

@@ -1,0 +1,211 @@
+"""The library file under kills, full disks, other processes and other programs' files."""
+
+import os
+import random
+import shutil
+import signal
+import sqlite3
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from cbir import Library
+from cbir.errors import BadLibrary, BadOption
+from cbir.store import format
+from tests.pictures import save, scene
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and file modes")
+
+# Commits photo by photo, and says how many there are after each commit.
+INDEXER = """
+import sys
+from cbir import Library
+from cbir.indexing import pipeline
+from cbir.jobs import Progress
+
+class Loud(Progress):
+    def advance(self, steps=1):
+        if self.stage == "Reading photos":
+            print(library.status().photos, flush=True)
+
+pipeline._BATCH_ITEMS = 1
+print(0, flush=True)
+with Library(sys.argv[1]) as library:
+    library.index(sys.argv[2], progress=Loud())
+"""
+MANY = 600
+
+
+@pytest.fixture(scope="module")
+def many(tmp_path_factory):
+    folder, image = tmp_path_factory.mktemp("many"), scene(0)
+    for number in range(MANY):
+        # No two have one size, so none is taken for a copy.
+        save(image, folder / f"{number}.jpg", comment=b"x" * (number + 1))
+    return folder
+
+
+def cbir(*arguments, **options):
+    return subprocess.Popen([sys.executable, "-m", "cbir", *arguments], text=True, **options)
+
+
+def whole_photos(path):
+    """How many photos the file holds, after checking that it and each of them is whole."""
+    with Library(path) as library, closing(sqlite3.connect(path)) as db:
+        assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+        assert db.execute("PRAGMA foreign_key_check").fetchall() == []
+        photos, names, thumbnails, vectors = db.execute(
+            "SELECT count(*), count(DISTINCT name), (SELECT count(*) FROM thumbnails),"
+            " (SELECT count(*) FROM vectors) FROM photos"
+        ).fetchone()
+        assert photos == names == thumbnails == vectors / 4 == library.status().photos
+        assert library.search(scene(0), by="color").compared == photos
+        return photos
+
+
+@posix_only
+def test_fifty_kills_lose_nothing_that_was_committed(many, tmp_path):
+    path, rng, kept = tmp_path / "killed.db", random.Random(0), 0
+    for kill in range(50):
+        command = [sys.executable, "-c", INDEXER, path, many]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as indexer:
+            # The first kills fall while the file is being made, most others among commits.
+            lines = [
+                indexer.stdout.readline() for _ in range(1 if kill < 10 else rng.randint(1, 4))
+            ]
+            time.sleep(rng.uniform(0, 0.08 if len(lines) == 1 else 0.01))
+            indexer.kill()
+            committed = max(kept, *map(int, filter(None, lines + indexer.stdout.readlines())))
+        kept = whole_photos(path)
+        assert kept >= committed
+    assert kept > 0
+    with Library(path) as library:
+        assert library.index(many).added == MANY - kept
+    assert whole_photos(path) == MANY
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="mounts a tmpfs")
+def test_a_full_disk_leaves_the_file_whole(many, tmp_path):
+    disk = tmp_path / "disk"
+    disk.mkdir()
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=5m", "none", disk]).returncode:
+        pytest.skip("not allowed to mount a file system")
+    try:
+        command = [sys.executable, "-c", INDEXER, disk / "full.db", many]
+        indexer = subprocess.run(command, capture_output=True, text=True)
+        assert "its disk is full" in indexer.stderr
+        subprocess.run(["mount", "-o", "remount,size=100m", disk], check=True)
+        assert whole_photos(disk / "full.db") == int(indexer.stdout.split()[-1]) > 0
+        assert cbir("index", "--db", disk / "full.db").wait() == 0
+        assert whole_photos(disk / "full.db") == MANY
+    finally:
+        subprocess.run(["umount", disk], check=True)
+
+
+@posix_only
+def test_ctrl_c_stops_cleanly(many, library):
+    def hear_ctrl_c():  # a shell turns it off for what it runs in the background
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    options = {"stderr": subprocess.PIPE, "preexec_fn": hear_ctrl_c}
+    with cbir("index", many, "--db", library.path, **options) as indexer:
+        while not library.status().photos:
+            time.sleep(0.01)
+        indexer.send_signal(signal.SIGINT)
+        assert indexer.wait() == 130
+        assert "Traceback" not in indexer.stderr.read()
+    assert 0 < whole_photos(library.path) < MANY
+
+
+def test_processes_and_threads_index_one_library_at_once(many, library):
+    others = [cbir("index", many, "--db", library.path) for _ in range(2)]
+    with ThreadPoolExecutor() as threads:
+        runs, seen = [threads.submit(library.index, many) for _ in range(2)], []
+        while not all(run.done() for run in runs):
+            result = library.search(scene(0), by="color")
+            assert result.compared == result.total
+            seen.append(result.total)
+    assert [run.result().skipped for run in runs] == [[], []]
+    assert [other.wait() for other in others] == [0, 0]
+    assert seen == sorted(seen)
+    assert library.search(scene(0)).compared == whole_photos(library.path) == MANY
+
+
+@posix_only
+def test_the_file_is_private_and_single_after_a_clean_stop(indexed):
+    indexed.search(1)
+    assert {path.stat().st_mode & 0o777 for path in indexed.path.parent.iterdir()} == {0o600}
+    indexed.close()
+    assert list(indexed.path.parent.iterdir()) == [indexed.path]
+
+
+def test_a_backup_is_whole_and_overwrites_nothing(indexed, tmp_path):
+    copy = tmp_path / "backups" / "copy.db"
+    with pytest.raises(BadLibrary, match="Cannot write"):
+        indexed.backup(copy)
+    copy.parent.mkdir()
+    indexed.backup(copy)
+    assert list(copy.parent.iterdir()) == [copy]
+    assert os.name != "posix" or copy.stat().st_mode & 0o777 == 0o600
+    assert whole_photos(copy) == 12
+    with pytest.raises(BadOption, match="exists"):
+        indexed.backup(indexed.path)
+
+
+def sql(path, script):
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript(script)
+
+
+def foreign(path, journal="DELETE"):
+    path.unlink()
+    sql(path, f"PRAGMA journal_mode = {journal}; CREATE TABLE photos (theirs)")
+
+
+def overwritten(path):
+    with path.open("r+b") as file:
+        file.seek(path.stat().st_size // 2 // 4096 * 4096)
+        file.write(b"\xff" * 40_960)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (foreign, "another program"),
+        (lambda path: foreign(path, "WAL"), "another program"),
+        (lambda path: path.write_text("Dear diary," * 100), "no cbir library"),
+        (lambda path: path.write_text("x"), "no cbir library"),
+        (lambda path: os.truncate(path, 50_000), "damaged"),
+        (overwritten, "damaged"),
+        (lambda path: sql(path, "PRAGMA user_version = 99"), "newer cbir"),
+    ],
+)
+def test_a_file_that_is_not_ours_to_write_is_refused_untouched(indexed, tmp_path, spoil, message):
+    indexed.close()
+    spoil(indexed.path)
+    before = indexed.path.read_bytes()
+    with pytest.raises(BadLibrary, match=message), Library(indexed.path) as library:
+        library.index(save(scene(20), tmp_path / "more" / "new.jpg").parent)
+    assert list(indexed.path.parent.iterdir()) == [indexed.path]
+    assert indexed.path.read_bytes() == before
+
+
+def test_a_folder_is_no_library_file(tmp_path):
+    with pytest.raises(BadLibrary, match="cannot be opened"):
+        Library(tmp_path)
+
+
+def test_a_migration_happens_whole_or_not_at_all(indexed, monkeypatch, tmp_path):
+    indexed.close()
+    before = shutil.copy(indexed.path, tmp_path / "before.db").read_bytes()
+    monkeypatch.setattr(format, "MIGRATIONS", ["ALTER TABLE photos ADD stars", "no SQL"])
+    with pytest.raises(sqlite3.OperationalError):
+        Library(indexed.path)
+    assert indexed.path.read_bytes() == before
+    format.MIGRATIONS.pop()
+    assert whole_photos(indexed.path) == 12
+    assert format.version_of(indexed.path) == 2

@@ -1,0 +1,124 @@
+"""The search loop and the rows in memory, against a full scan of what SQLite holds."""
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from cbir.descriptors.color import COLOR
+from cbir.measures.histograms import entropy
+from cbir.search import memory
+from cbir.search.memory import Memory, Outdated
+from cbir.search.nearest import Candidates
+from cbir.search.selection import Selection, folder_table
+from cbir.store import files, folders, vectors, window
+from cbir.store.database import Database
+from tests.test_measures import histograms
+
+PALETTE = histograms(1, 500)  # few enough that many rows tie
+quick = settings(
+    derandomize=True,
+    deadline=None,
+    max_examples=12,
+    database=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
+
+
+class Shelved:
+    """Histograms written straight to a library, and a plain record of them."""
+
+    def __init__(self, path):
+        self.database, self.memory, self.rows = Database(path), Memory(), {}
+        with self.database.writing() as db:
+            self.edition = vectors.begin_edition(db, "color", 1, None)
+            vectors.activate(db, self.edition)
+
+    def change(self, rng, added, changed=0, removed=0):
+        old = rng.permutation(list(self.rows)).tolist()
+        with self.database.writing() as db:
+            for id in [None] * added + old[:changed]:
+                vector, taken = PALETTE[rng.integers(len(PALETTE))], int(rng.integers(100))
+                bits = float(entropy(vector))
+                content = files.Content(b"", 1, 1, "PNG", taken, True, None, False, False, bits)
+                if id is None:
+                    folder = folders.ensure(db, b"/%d/" % rng.integers(5), None)
+                    id = files.add(db, files.Place(folder, rng.bytes(9), 0, 0, 0), content, b"")
+                else:
+                    folder = self.rows[id][2]
+                    files.replace(db, id, content, b"")
+                vectors.put(db, id, {self.edition.id: vector.tobytes()})
+                self.rows[id] = vector, bits, folder, taken
+            for id in old[changed : changed + removed]:
+                files.forget(db, [id])
+                del self.rows[id]
+            window.trim_log(db)
+
+    def check(self, measure, selection, count, within):
+        with self.database.reading() as db:
+            blocks = self.memory.blocks(db, self.edition, np.uint16, selection.low, selection.high)
+        candidates = Candidates(blocks, selection)
+        found = candidates.nearest(measure, count, within)
+        passing = {
+            id: vector
+            for id, (vector, bits, folder, taken) in self.rows.items()
+            if selection.low <= bits <= selection.high
+            and (selection.folders is None or folder in np.flatnonzero(selection.folders))
+            and (selection.earliest or 0) <= taken <= (selection.latest or 100)
+        }
+        scan = measure.distances(np.stack([*passing.values(), PALETTE[0]]))[:-1].round(10)
+        expected = sorted(pair for pair in zip(scan, passing, strict=True) if pair[0] <= within)
+        assert list(zip(found.distances, found.ids, strict=True)) == expected[:count]
+        assert len(candidates) == len(passing)
+
+
+@pytest.fixture(autouse=True)
+def _small_blocks(monkeypatch):
+    monkeypatch.setattr(memory, "BLOCK_ROWS", 400)
+    monkeypatch.setattr(window, "_KEPT_CHANGES", 300)
+
+
+def random_selection(rng):
+    low, high = sorted(rng.uniform(0, 9, 2)) if rng.random() < 0.5 else (0, 9)
+    table = folder_table([1, 3]) if rng.random() < 0.3 else None
+    earliest, latest = (20, 70) if rng.random() < 0.3 else (None, None)
+    return Selection(low, high, table, earliest, latest)
+
+
+@pytest.fixture(scope="module")
+def shelved(tmp_path_factory):
+    shelved = Shelved(tmp_path_factory.mktemp("nearest") / "rows.db")
+    shelved.change(np.random.default_rng(0), 1500)
+    yield shelved
+    shelved.database.close()
+
+
+@pytest.mark.parametrize("name", COLOR.measures)
+@quick
+@given(st.integers(0, 2**32), st.sampled_from([1, 7, 50, 5000]), st.sampled_from([0.3, np.inf]))
+def test_the_answer_equals_a_full_scans(shelved, name, seed, count, within):
+    rng = np.random.default_rng(seed)
+    measure = COLOR.measures[name](PALETTE[rng.integers(len(PALETTE))])
+    shelved.check(measure, random_selection(rng), count, within)
+
+
+@quick
+@given(seed=st.integers(0, 2**32))
+def test_memory_follows_any_run_of_changes_and_windows(tmp_path_factory, seed):
+    rng = np.random.default_rng(seed)
+    shelved = Shelved(tmp_path_factory.mktemp("changes") / "rows.db")
+    for _ in range(12):
+        shelved.change(rng, *rng.choice([0, 1, 3, 40, 200], 3).tolist())
+        shelved.check(COLOR.measures["l1"](PALETTE[7]), random_selection(rng), 20, np.inf)
+    shelved.database.close()
+
+
+def test_rows_newer_than_a_snapshot_are_not_lent_to_it(tmp_path):
+    shelved, rng = Shelved(tmp_path / "rows.db"), np.random.default_rng(0)
+    with shelved.database.reading() as earlier:
+        window.revision(earlier)
+        shelved.change(rng, 5)
+        shelved.check(COLOR.measures["l1"](PALETTE[7]), Selection(), 20, np.inf)
+        with pytest.raises(Outdated):
+            shelved.memory.blocks(earlier, shelved.edition, np.uint16, 0, 9)
+    shelved.database.close()
