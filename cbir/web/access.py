@@ -1,0 +1,87 @@
+"""Keeps other websites, and without a password other machines, away from the photos."""
+
+import ipaddress
+from functools import lru_cache
+from urllib.parse import urlsplit
+
+from flask import Flask, Response, render_template, request
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import BadRequest, Forbidden
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; object-src 'none'; base-uri 'none'; "
+    "form-action 'self'; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    # With "no-referrer", browsers would send our own forms with a null Origin.
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+_PROXY_HEADERS = (
+    "HTTP_FORWARDED",
+    "HTTP_VIA",
+    "HTTP_X_FORWARDED_FOR",
+    "HTTP_X_FORWARDED_HOST",
+    "HTTP_X_FORWARDED_PROTO",
+    "HTTP_X_REAL_IP",
+)
+
+
+def install(app: Flask, local_only: bool) -> None:
+    if local_only:
+        app.before_request(_refuse_other_machines)
+    app.before_request(_refuse_other_sites)
+    app.after_request(_add_headers)
+
+
+@lru_cache(maxsize=32)
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _host(url: str) -> tuple[str, str]:
+    """The host of a URL with its port and without; empty if there is none."""
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return "", ""
+    return parts.netloc.lower(), parts.hostname or ""
+
+
+def _refuse_other_machines() -> None:
+    # A website can point its own name at 127.0.0.1, but cannot hide that name (DNS rebinding).
+    if not is_loopback(_host(f"//{request.host}")[1]):
+        raise BadRequest("Without a password, cbir answers only at localhost. Open it there.")
+    # A proxy makes every visitor look local.
+    relayed = any(header in request.environ for header in _PROXY_HEADERS)
+    if relayed or not is_loopback(request.remote_addr or ""):
+        raise Forbidden("To reach cbir through a proxy or from another machine, set CBIR_PASSWORD.")
+
+
+def _from_another_site() -> bool:
+    """Fetch metadata tells; over plain HTTP on a network there is only Origin or Referer."""
+    if relation := request.headers.get("Sec-Fetch-Site"):
+        return relation not in ("same-origin", "none")  # "same-site" is another port
+    source = request.headers.get("Origin") or request.headers.get("Referer")
+    if not source:
+        return False
+    ours = (request.host.lower(), request.headers.get("X-Forwarded-Host"))
+    return _host(source)[0] not in ours
+
+
+def _refuse_other_sites() -> ResponseReturnValue | None:
+    if not _from_another_site():
+        return None
+    if request.method == "GET" and "text/html" in request.headers.get("Accept", ""):
+        # Someone followed a kept link. Nothing runs until they confirm it on a page of ours.
+        return render_template("confirm.html"), 403
+    raise Forbidden("This request came from another website. Open cbir's own page instead.")
+
+
+def _add_headers(response: Response) -> Response:
+    response.headers.extend(pair for pair in _HEADERS.items() if pair[0] not in response.headers)
+    if "Cache-Control" not in response.headers:
+        response.headers["Cache-Control"] = "private, no-cache"
+    return response

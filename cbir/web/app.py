@@ -1,0 +1,87 @@
+"""The application factory."""
+
+import io
+import mimetypes
+import secrets
+import zlib
+from typing import IO, Any
+
+import platformdirs
+from flask import Flask, Request, g
+from werkzeug.middleware.dispatcher import DispatcherMiddleware
+
+from cbir.assets import ASSETS
+from cbir.jobs import Jobs
+from cbir.library import Library
+from cbir.web import (
+    access,
+    admin,
+    api,
+    browse,
+    duplicates,
+    home,
+    login,
+    pictures,
+    problems,
+    search,
+    templating,
+    uploads,
+)
+from cbir.web.site import SAMPLE_PREFIX, SampleSite, Site
+
+_YEAR = 365 * 24 * 3600
+
+
+class _MemoryRequest(Request):
+    def _get_file_stream(self, *args: Any, **kwargs: Any) -> IO[bytes]:
+        return io.BytesIO()  # the default is a temporary file
+
+
+def create_app(library: Library, *, password: str | None = None) -> Flask:
+    """The web application for a library. Without a password it answers this machine only.
+
+    The sample library is a second application below `/sample`, so that its ids, links and cached
+    pictures never mix with the user's own.
+    """
+    # Windows takes these from the registry, where they are often wrong.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
+    mimetypes.add_type("image/svg+xml", ".svg")
+
+    # Browsers share cookies between ports, so each library names its own.
+    cookie = f"cbir-{zlib.crc32(bytes(library.path)):08x}"
+    gate = login.Gate(password, f"{cookie}-login") if password else None
+    config = {
+        "MAX_CONTENT_LENGTH": uploads.MAX_BYTES,
+        "SECRET_KEY": secrets.token_bytes(),
+        "SEND_FILE_MAX_AGE_DEFAULT": _YEAR,
+        "SESSION_COOKIE_NAME": f"{cookie}-notices",
+        "SESSION_COOKIE_SAMESITE": "Lax",
+    }
+    site = Site(lambda: library, Jobs(), uploads.Uploads())
+    site.sample = SampleSite(platformdirs.user_cache_path("cbir", appauthor=False), site)
+    app, sample = _application(site, gate, config), _application(site.sample, gate, config)
+    app.wsgi_app = DispatcherMiddleware(app.wsgi_app, {SAMPLE_PREFIX: sample})  # type: ignore[method-assign]
+    return app
+
+
+def _application(site: Site, gate: login.Gate | None, config: dict[str, Any]) -> Flask:
+    app = Flask("cbir", root_path=str(ASSETS), static_url_path=f"/static/{_assets_version()}")
+    app.request_class = _MemoryRequest
+    app.config.update(config)
+    app.extensions["cbir"] = site
+    access.install(app, local_only=gate is None)
+    if gate:
+        gate.install(app)
+    app.before_request(lambda: setattr(g, "admitted", True))  # reached only past the guards
+    problems.install(app)
+    templating.install(app)
+    for views in (home, search, browse, pictures, duplicates, admin, api):
+        app.register_blueprint(views.routes)
+    return app
+
+
+def _assets_version() -> str:
+    """Changes with any static file, which browsers can therefore keep for good."""
+    files = sorted(path for path in (ASSETS / "static").rglob("*") if path.is_file())
+    return f"{zlib.crc32(b''.join(path.read_bytes() for path in files)):08x}"

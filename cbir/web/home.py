@@ -1,0 +1,31 @@
+"""The first page, and the note on running work that every page shows."""
+
+from flask import Blueprint, redirect, render_template, url_for
+from flask.typing import ResponseReturnValue
+
+from cbir.web.site import SAMPLE_PREFIX, library, site
+from cbir.web.tiles import tiles
+
+routes = Blueprint("home", __name__)
+
+LATEST = 60
+
+
+@routes.get("/")
+def index() -> str:
+    status = library.status()
+    if not status.folders:
+        return render_template("welcome.html")
+    latest = tiles(library.browse(limit=LATEST).photos)
+    return render_template("home.html", status=status, latest=latest)
+
+
+@routes.post("/try")
+def try_sample() -> ResponseReturnValue:
+    (site.sample or site).reindex()
+    return redirect(url_for(".index") + ("" if site.is_sample else f"{SAMPLE_PREFIX[1:]}/"), 303)
+
+
+@routes.get("/activity")
+def activity() -> str:
+    return render_template("parts/activity.html")

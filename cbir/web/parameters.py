@@ -1,0 +1,106 @@
+"""The parameters of a request, from its address and its form or JSON body."""
+
+import functools
+import inspect
+import re
+from collections.abc import Callable, Collection
+from typing import Any, TypeVar
+from urllib.parse import parse_qsl
+
+from flask import request
+from werkzeug.datastructures import MultiDict
+
+from cbir.errors import BadOption
+
+T = TypeVar("T")
+
+# HTML cannot carry the control characters and stray bytes that file names may hold. Pages write
+# each as // and its code point, which is unambiguous because no path has // inside it.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_ESCAPED = re.compile("//(00[0-9a-f]{2}|d[89a-f][0-9a-f]{2})")
+_SWITCHES = {"true": True, "1": True, "false": False, "0": False}
+
+
+def escape(path: str) -> str:
+    """A path as text that comes back exactly through a link or a form."""
+    return _UNSAFE.sub(lambda found: f"//{ord(found[0]):04x}", path)
+
+
+def _unescape(name: str, text: str) -> str:
+    text = _ESCAPED.sub(lambda found: chr(int(found[1], 16)), text)
+    if re.search("[\x00\ud800-\udc7f\udd00-\udfff]", text):
+        raise BadOption(f"{name} holds a character that no name can have. Check its spelling.")
+    return text
+
+
+def given() -> MultiDict[str, str]:
+    """Every parameter that has a value."""
+    query = request.query_string.decode(errors="surrogateescape")
+    pairs = parse_qsl(query, errors="surrogateescape")
+    if request.method != "GET":
+        pairs += _from_json() if request.is_json else request.form.items(multi=True)
+    return MultiDict([(name, _unescape(name, text)) for name, text in pairs if text])
+
+
+def _from_json() -> list[tuple[str, str]]:
+    body = request.get_json(silent=True) if request.content_length else {}
+    if not isinstance(body, dict):
+        raise BadOption("The body must be a JSON object of parameters.")
+    return [
+        (name, str(item))
+        for name, value in body.items()
+        for item in (value if isinstance(value, list) else [value])
+        if item is not None
+    ]
+
+
+def whole_number(name: str, text: str) -> int:
+    if not re.fullmatch("[0-9]{1,9}", text):
+        raise BadOption(f"{name} must be a whole number of at most nine digits.")
+    return int(text)
+
+
+def whole_numbers(name: str, texts: list[str]) -> list[int]:
+    """From a parameter that is repeated, has commas between its values, or both."""
+    return [whole_number(name, part) for text in texts for part in text.split(",")]
+
+
+def refuse_unknown(names: Collection[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            advice = f"Use {', '.join(known)}." if known else "Leave it out."
+            raise BadOption(f"There is no option {name!r} here. {advice}")
+
+
+def _convert(name: str, texts: list[str], kind: Any) -> Any:
+    if kind is int:
+        return whole_number(name, texts[0])
+    if kind == list[int]:
+        return whole_numbers(name, texts)
+    if kind is bool:
+        if texts[0].lower() not in _SWITCHES:
+            raise BadOption(f"{name} must be true or false.")
+        return _SWITCHES[texts[0].lower()]
+    return texts[0]
+
+
+def with_parameters(view: Callable[..., T]) -> Callable[..., T]:
+    """Fill a view's keyword-only arguments from the request, and refuse any other parameter."""
+    wanted = {
+        name: parameter
+        for name, parameter in inspect.signature(view).parameters.items()
+        if parameter.kind is parameter.KEYWORD_ONLY
+    }
+
+    @functools.wraps(view)
+    def call(**arguments: Any) -> T:
+        values = given()
+        refuse_unknown(values, wanted)
+        for name, parameter in wanted.items():
+            if name in values:
+                arguments[name] = _convert(name, values.getlist(name), parameter.annotation)
+            elif parameter.default is parameter.empty:
+                raise BadOption(f"{name} is missing. Give it a value.")
+        return view(**arguments)
+
+    return call

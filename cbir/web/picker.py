@@ -1,0 +1,55 @@
+"""The folders of this machine, for choosing one without typing its path."""
+
+import os
+import string
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from cbir import images
+from cbir.errors import NotFound
+from cbir.paths import absolute
+
+MAX_ENTRIES = 20_000  # of one folder; a larger one is listed in part
+_MOUNT_FOLDERS = ("/Volumes", "/media", "/run/media", "/mnt")
+
+
+@dataclass(frozen=True)
+class Listing:
+    trail: list[str]  # from the top of the drive down to this folder
+    subfolders: list[str]
+    pictures: int  # directly in it
+
+    @property
+    def path(self) -> str:
+        return self.trail[-1]
+
+
+def places() -> dict[str, str]:
+    """Where photos usually are, by name."""
+    found = {"Pictures": platformdirs.user_pictures_dir(), "Home": os.path.expanduser("~")}
+    if sys.platform == "win32":
+        found |= {f"{letter}:": f"{letter}:\\" for letter in string.ascii_uppercase}
+    else:
+        found |= {path: path for path in _MOUNT_FOLDERS} | {"Computer": "/"}
+    return {name: path for name, path in found.items() if os.path.isdir(path)}
+
+
+def listing(path: str) -> Listing:
+    folder = absolute(path)
+    subfolders, pictures = [], 0
+    try:
+        with os.scandir(folder) as entries:
+            for entry, _ in zip(entries, range(MAX_ENTRIES), strict=False):
+                if entry.name.startswith((".", "$")):
+                    continue
+                if images.is_picture_name(entry.name) and os.path.isfile(entry):
+                    pictures += 1
+                elif os.path.isdir(entry):
+                    subfolders.append(entry.path)
+    except OSError as error:
+        raise NotFound(f"{folder} cannot be opened ({error.strerror}). Choose another.") from error
+    trail = [str(step) for step in (*reversed(Path(folder).parents), folder)]
+    return Listing(trail, sorted(subfolders, key=str.casefold), pictures)

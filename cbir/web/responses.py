@@ -1,0 +1,46 @@
+"""Responses other than pages: JSON, pictures and downloads."""
+
+import dataclasses
+import json
+from functools import cache
+from typing import IO, Any
+
+from flask import Response, send_file
+
+from cbir.paths import printable
+
+
+@cache
+def _field_names(kind: type) -> tuple[str, ...]:
+    return tuple(field.name for field in dataclasses.fields(kind))
+
+
+def fields(record: Any) -> dict[str, Any]:
+    """A record's fields by name. `dataclasses.asdict` copies deeply, and takes far longer."""
+    return {name: getattr(record, name) for name in _field_names(record.__class__)}
+
+
+# Escaping to ASCII keeps the stray bytes of file names exact.
+_encode = json.JSONEncoder(default=fields, separators=(",", ":"), check_circular=False).encode
+
+
+def as_json(value: Any, status: int = 200) -> Response:
+    return Response(_encode(value), status, content_type="application/json")
+
+
+def as_picture(jpeg: bytes, lasting: bool) -> Response:
+    """`lasting` says that this address will never show another picture."""
+    caching = "private, max-age=31536000, immutable" if lasting else "private, no-cache"
+    return Response(jpeg, content_type="image/jpeg", headers={"Cache-Control": caching})
+
+
+def as_download(file: IO[bytes], name: str) -> Response:
+    """A file to save. Whatever it holds, no browser shows it or runs it."""
+    size = file.seek(0, 2)
+    file.seek(0)
+    response = send_file(file, "application/octet-stream", True, printable(name), conditional=False)
+    response.content_length = size
+    response.headers["Cache-Control"] = "no-store"
+    response.headers["Content-Security-Policy"] = "default-src 'none'; sandbox"
+    del response.headers["Expires"]
+    return response

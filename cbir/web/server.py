@@ -1,0 +1,138 @@
+"""Runs the application under waitress until it is told to stop."""
+
+import errno
+import json
+import logging
+import signal
+import socket
+import threading
+import webbrowser
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from flask import Flask
+from waitress.channel import HTTPChannel
+from waitress.server import create_server
+from waitress.task import ErrorTask
+
+from cbir.errors import BadOption
+from cbir.library import Library
+from cbir.web import uploads
+from cbir.web.access import is_loopback
+from cbir.web.app import create_app
+from cbir.web.login import make_password
+from cbir.web.upkeep import RESCAN_MINUTES, Upkeep
+
+log = logging.getLogger(__name__)
+
+PORT = 8642
+_PORTS_TRIED = 100
+_EVERY_ADDRESS = ("0.0.0.0", "::")
+
+
+def serve(
+    library: Library,
+    *,
+    host: str = "127.0.0.1",
+    port: int | None = None,
+    password: str | None = None,
+    browser: bool = True,
+    rescan_minutes: float = RESCAN_MINUTES,
+    announce: Callable[[str], None] = log.warning,
+) -> None:
+    """Serve a library until Ctrl-C or SIGTERM, and return once all its work has stopped.
+
+    Without a `port`, the first free one from `PORT` up is taken. Listening beyond this machine
+    needs a password: if none is given, one is made and passed to `announce`.
+    """
+    with listen(host, port) as listener:
+        address, port = listener.getsockname()[:2]
+        made = None if password or is_loopback(address) else make_password()
+        app = create_app(library, password=password or made)
+        upkeep = Upkeep(app.extensions["cbir"], rescan_minutes)
+        server = make_server(app, listener)
+        url = _url("localhost" if address in _EVERY_ADDRESS else address, port)
+        try:
+            with _stop_signals():
+                upkeep.start()
+                announce(f"cbir is at {url} (press Ctrl-C to stop)")
+                if address in _EVERY_ADDRESS:
+                    announce(f"Other devices can use {_url(socket.gethostname(), port)}")
+                if made:
+                    announce(f"Password: {made} (set CBIR_PASSWORD to choose your own)")
+                if browser:  # some browsers return only when they are closed
+                    threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+                server.run()  # on Ctrl-C, it lets the requests in hand finish and returns
+        finally:
+            upkeep.stop()
+            server.close()
+
+
+def listen(host: str, port: int | None) -> socket.socket:
+    if port is not None and not 0 <= port <= 65535:
+        raise BadOption("The port must be a number from 0 to 65535.")
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    for candidate in range(PORT, PORT + _PORTS_TRIED) if port is None else [port]:
+        try:
+            return socket.create_server((host, candidate), family=family)
+        except OSError as error:
+            # Windows reserves ranges of ports, and denies access to those.
+            if error.errno not in (errno.EADDRINUSE, errno.EACCES):
+                raise BadOption(
+                    f"Cannot listen on {host}. Use an address of this machine, or 0.0.0.0 for all."
+                ) from error
+    raise BadOption(f"Port {port or PORT} is taken or reserved. Choose another port.")
+
+
+def make_server(app: Flask, listener: socket.socket) -> Any:
+    # A page of thumbnails always makes a short queue, which is no cause for warnings.
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    server: Any = create_server(
+        app,
+        sockets=[listener],
+        threads=12,
+        connection_limit=200,
+        max_request_body_size=uploads.MAX_BYTES,
+        recv_bytes=2**18,
+        clear_untrusted_proxy_headers=False,  # `access` has to see them
+        ident="cbir",
+    )
+    server.channel_class = _Channel
+    return server
+
+
+class _Refusal(ErrorTask):
+    """Words the upload limit as the API does. Waitress applies it before Flask sees anything."""
+
+    def execute(self) -> None:
+        request: Any = self.request
+        error = request.error
+        if error.code == 413:
+            body = json.dumps({"error": uploads.TOO_LARGE}).encode()
+            answer = ("413 Content Too Large", [("Content-Type", "application/json")], body)
+            error.to_response = lambda ident: answer
+        super().execute()
+
+
+class _Channel(HTTPChannel):
+    error_task_class = _Refusal
+
+
+def _url(host: str, port: int) -> str:
+    return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
+
+
+@contextmanager
+def _stop_signals() -> Iterator[None]:
+    """Make SIGTERM act like Ctrl-C, and either of them an ordinary end of the block."""
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    signals = (signal.SIGINT, signal.SIGTERM) if in_main_thread else ()
+    before = {number: signal.signal(number, signal.default_int_handler) for number in signals}
+    try:
+        yield
+    except KeyboardInterrupt:
+        pass
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

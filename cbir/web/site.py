@@ -1,0 +1,100 @@
+"""What one application's views share: a library, and the long work that they start on it."""
+
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import cast
+
+from flask import current_app
+from werkzeug.local import LocalProxy
+
+from cbir import sample
+from cbir.errors import BadOption
+from cbir.jobs import Job, Jobs, Progress
+from cbir.library import Library
+from cbir.records import IndexReport
+from cbir.web.spares import SparesCheck
+from cbir.web.uploads import Uploads
+
+SAMPLE_PREFIX = "/sample"
+
+
+class Site:
+    def __init__(self, open_library: Callable[[], Library], jobs: Jobs, uploads: Uploads) -> None:
+        self.jobs = jobs
+        self.uploads = uploads
+        self.sample: SampleSite | None = None
+        self.spares = SparesCheck(jobs)
+        self._open_library = open_library
+        self._library: Library | None = None
+        self._opening = threading.Lock()
+
+    @property
+    def library(self) -> Library:
+        with self._opening:
+            if self._library is None:
+                self._library = self._open_library()
+            return self._library
+
+    @property
+    def is_sample(self) -> bool:
+        return self.sample is None
+
+    def add_folder(self, folder: str) -> Job:
+        if self.is_sample:
+            raise BadOption("The sample library takes no folders. Add this one to your own.")
+        self.library.add_folder(folder)
+        return self.reindex()
+
+    def reindex(self, subject: bool = False) -> Job:
+        return self.jobs.submit(
+            "Turning on “Same subject”" if subject else "Indexing",
+            lambda progress: self.library.index(subject=subject, progress=progress),
+        )
+
+    def train(self) -> Job:
+        return self.jobs.submit(
+            "Retraining", lambda progress: self.library.train(progress=progress)
+        )
+
+    def find_duplicates(self) -> Job:
+        self.spares.discard()
+        return self.jobs.submit("Looking for duplicates", self.library.duplicates.find)
+
+    def dismiss(self, photos: list[int]) -> int:
+        verdict = self.library.duplicates.dismiss(photos)
+        self.spares.discard()
+        return verdict
+
+    def restore(self, verdict: int) -> None:
+        self.library.duplicates.restore(verdict)
+        self.spares.discard()
+
+    def close(self) -> None:
+        """Stop all work and close the sample. The user's library belongs to whoever opened it."""
+        self.jobs.cancel()
+        self.jobs.wait()
+        if self.sample and self.sample._library:
+            self.sample._library.close()
+
+
+class SampleSite(Site):
+    """Pictures to try things on, with a library file of their own. Nothing is made until asked."""
+
+    def __init__(self, cache: Path, own: Site) -> None:
+        super().__init__(lambda: Library(cache / "sample.db"), own.jobs, own.uploads)
+        self._photos = cache / "Sample photos"
+
+    def reindex(self, subject: bool = False) -> Job:
+        def prepare(progress: Progress) -> IndexReport:
+            if not (self._photos.is_dir() and self.library.status().folders):
+                progress.begin("Drawing the pictures")
+                sample.create(self._photos)
+            return self.library.index(self._photos, subject=subject, progress=progress)
+
+        return self.jobs.submit("Preparing the sample", prepare)
+
+
+# The site and library of the request in hand, in the manner of `flask.request`.
+site = cast(Site, LocalProxy(lambda: current_app.extensions["cbir"]))
+library = cast(Library, LocalProxy(lambda: current_app.extensions["cbir"].library))

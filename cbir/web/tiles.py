@@ -1,0 +1,42 @@
+"""Photos as the tiles of a grid."""
+
+import math
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from cbir.records import Photo
+
+# Width in hundredths of the height. Pages may not carry styles, so static/css/shapes.css has a
+# class for each of these; a photo between two of them loses a sliver at its edges.
+SHAPES = (
+    *(33, 40, 46, 51, 56, 62, 67, 71, 75, 80, 86, 93, 100),
+    *(108, 116, 125, 133, 141, 150, 163, 178, 196, 217, 240, 270, 300, 350, 400),
+)
+
+
+@dataclass
+class Tile:
+    photo: Photo
+    raw: Photo | None = None  # the RAW file of the same shot
+
+    @property
+    def shape(self) -> int:
+        ratio = 100 * self.photo.width / self.photo.height
+        return min(SHAPES, key=lambda shape: abs(math.log(shape / ratio)))
+
+
+def tiles(photos: Iterable[Photo]) -> list[Tile]:
+    """A tile for each photo. A RAW file and its JPEG share the place of whichever came first."""
+    made: list[Tile] = []
+    single: dict[tuple[str, bool], Tile] = {}
+    for photo in photos:
+        stem, is_raw = os.path.splitext(photo.path)[0], photo.format == "RAW"
+        if partner := single.pop((stem, not is_raw), None):
+            partner.photo, partner.raw = (
+                (partner.photo, photo) if is_raw else (photo, partner.photo)
+            )
+        else:
+            made.append(Tile(photo))
+            single[stem, is_raw] = made[-1]
+    return made

@@ -1,0 +1,33 @@
+// Keeps the note on running work up to date, and with it the pages that show that work.
+
+import { fetchPage, main, morph } from "./page.js";
+
+const BUSY_MS = 700;
+const IDLE_MS = 8000;
+const note = document.getElementById("activity");
+const isBusy = () => "busy" in note.dataset;
+
+async function refresh() {
+  // A live page is fetched whole while work runs; its note then tells when to stop.
+  const whole = isBusy() && "live" in main.dataset;
+  const page = await fetchPage(whole ? location.href : note.dataset.source);
+  if (!page) return;
+  morph(note, page.getElementById("activity"));
+  if (!whole) return;
+  const fresh = page.querySelector("main");
+  if (Boolean(fresh.querySelector("#upload")) !== Boolean(main.querySelector("#upload"))) {
+    location.reload(); // it has become another page
+  } else {
+    morph(main, fresh);
+    document.dispatchEvent(new Event("visited"));
+  }
+}
+
+function schedule() {
+  setTimeout(async () => {
+    if (!document.hidden) await refresh();
+    schedule();
+  }, isBusy() ? BUSY_MS : IDLE_MS);
+}
+
+schedule();

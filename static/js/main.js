@@ -1,0 +1,12 @@
+// Each module adds one behavior to pages that already work without it.
+
+import "./activity.js";
+import "./buttons.js";
+import "./copies.js";
+import "./filters.js";
+import "./keys.js";
+import "./more.js";
+import "./palette.js";
+import "./region.js";
+import "./upload.js";
+import "./viewer.js";

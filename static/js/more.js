@@ -1,0 +1,48 @@
+// Brings in the next page of photos before the end of this one is reached.
+
+import { fetchPage, notify, on, onEveryVisit } from "./page.js";
+
+const nextLink = () => document.querySelector("#more a");
+const nearEnd = new IntersectionObserver((entries) => entries.at(-1).isIntersecting && showMore(), {
+  rootMargin: "1200px",
+});
+let loading = null;
+
+function watch() {
+  nearEnd.disconnect();
+  if (nextLink()) nearEnd.observe(nextLink());
+}
+
+// A tile may be here already: as a copy, as one half of a RAW and JPEG pair, or because
+// indexing has moved the pages on.
+const isShown = (tile) =>
+  document.getElementById(tile.id) ||
+  document.getElementById(tile.dataset.raw) ||
+  document.querySelector(`[data-raw="${tile.id}"]`);
+
+async function append(url) {
+  const page = await fetchPage(url);
+  if (nextLink()?.href !== url) return;
+  if (!page) return notify("More photos could not be loaded. Reload the page to try again.");
+  [...page.querySelectorAll(".tile")].filter(isShown).forEach((tile) => tile.remove());
+  for (const part of page.querySelectorAll(".run, .grid")) {
+    const begun = document.getElementById(part.id);
+    if (!begun) document.getElementById("runs").append(part);
+    else if (part.matches(".grid")) begun.append(...part.children);
+  }
+  document.getElementById("more").replaceWith(page.getElementById("more"));
+  watch();
+}
+
+/** Resolves once the next page, if there is one, is in. */
+export function showMore() {
+  if (nextLink()) loading ??= append(nextLink().href).finally(() => (loading = null));
+  return loading;
+}
+
+on("click", "#more a", (event) => {
+  event.preventDefault();
+  showMore();
+});
+
+onEveryVisit(watch);

@@ -1,0 +1,84 @@
+// The large viewer over a grid: arrow keys, swipes, and the back button to close it.
+
+import { showMore } from "./more.js";
+import { fetchPage, isPlain, on } from "./page.js";
+
+const SWIPE_PIXELS = 50;
+const dialog = document.getElementById("viewer");
+const content = dialog.querySelector("[data-content]");
+let current = null; // the link whose photo is shown
+
+const links = () => [...document.querySelectorAll("main [data-view]")];
+
+/** A tile's own links, such as "More like this", as buttons. */
+function actionsOf(link) {
+  return [...(link.closest(".tile")?.querySelectorAll("[data-action]") ?? [])].reverse().map((action) =>
+    Object.assign(document.createElement("a"), {
+      className: "button",
+      href: action.href,
+      textContent: action.dataset.action,
+    }),
+  );
+}
+
+async function show(link) {
+  current = link;
+  const page = await fetchPage(link.href);
+  if (current !== link) return;
+  if (!page) return location.assign(link.href); // the page there says what is wrong
+  const focusInside = content.contains(document.activeElement);
+  page.querySelector("[data-actions]").append(...actionsOf(link));
+  content.replaceChildren(...page.querySelector("main").children);
+  for (const button of dialog.querySelectorAll("[data-step]")) {
+    const beyond = button.dataset.step > 0 && document.querySelector("#more a");
+    button.ariaDisabled = !neighbor(+button.dataset.step) && !beyond;
+  }
+  if (focusInside) dialog.querySelector("[data-close]").focus();
+  if (!dialog.open) {
+    if (!history.state?.viewer) history.pushState({ viewer: true }, "");
+    dialog.showModal();
+  }
+}
+
+function neighbor(direction) {
+  const all = links();
+  return all[all.indexOf(current) + direction];
+}
+
+async function step(direction) {
+  if (direction > 0 && !neighbor(1)) await showMore();
+  const link = neighbor(direction);
+  if (link && dialog.open) show(link);
+}
+
+/** Close it at the user's wish, and return them to the photo they had reached. */
+function dismiss() {
+  dialog.close();
+  const reached = current;
+  current = null;
+  setTimeout(() => reached?.focus()); // after the browser has restored the scroll position
+}
+
+on("click", "main [data-view]", (event, link) => {
+  if (!isPlain(event)) return;
+  event.preventDefault();
+  show(link);
+});
+on("click", "#viewer [data-step]", (event, button) => step(+button.dataset.step));
+on("click", "#viewer [data-close]", () => history.back());
+
+dialog.addEventListener("cancel", () => history.back());
+addEventListener("popstate", () => current && dismiss());
+
+addEventListener("keydown", (event) => {
+  const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  if (dialog.open && direction && !event.altKey && !event.metaKey) step(direction);
+});
+
+on("pointerdown", "#viewer .stage", (start, stage) => {
+  stage.onpointerup = (end) => {
+    stage.onpointerup = null;
+    const [across, down] = [end.clientX - start.clientX, end.clientY - start.clientY];
+    if (Math.abs(across) > Math.max(SWIPE_PIXELS, Math.abs(down))) step(across < 0 ? 1 : -1);
+  };
+});
