@@ -1,0 +1,53 @@
+"""What a picture looks like: its colors, patterns and their covariance, as one direction."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cbir.descriptors import color, pattern
+from cbir.descriptors.base import Descriptor, Rerank, Sample
+from cbir.descriptors.covariance import covariance
+from cbir.measures.base import Array
+from cbir.measures.dense import Angle, blend_directions, quantize
+from cbir.measures.histograms import TOTAL
+from cbir.measures.neighborhood import Diffusion
+
+SHIPPED_PROJECTION = Path(__file__).with_name("data") / "projection.npz"
+
+DIMENSIONS = 256
+STABLE_DIMENSIONS = 64  # the leading ones, which resizing, mirroring and turning hardly change
+
+DIFFUSION = Diffusion(
+    stable=STABLE_DIMENSIONS, neighbors=15, temperature=0.1, persistence=0.9, influence=0.2
+)
+
+
+def features(sample: Sample) -> list[Array]:
+    """The covariance, then the achromatic, chromatic and RGB histograms under square roots."""
+    achromatic, chromatic = np.split(pattern.shipped_histograms(sample), 2)
+    histograms = (achromatic, chromatic, sample.shared(color.histogram))
+    return [covariance(sample), *(np.sqrt(shares / np.float32(TOTAL)) for shares in histograms)]
+
+
+def direction(sample: Sample) -> NDArray[np.int8]:
+    center, projection = _projection()
+    return quantize((np.concatenate(features(sample)) - center) @ projection)
+
+
+@cache
+def _projection() -> tuple[Array, Array]:
+    with np.load(SHIPPED_PROJECTION) as stored:
+        return stored["center"], stored["projection"].astype(np.float32)
+
+
+LOOK = Descriptor(
+    name="look",
+    version=1,
+    dtype=np.int8,
+    describe=direction,
+    measures={"angle": Angle},
+    blend=blend_directions,
+    rerank=Rerank(500, lambda shortlist: DIFFUSION.distances(shortlist.query, shortlist.vectors)),
+)
