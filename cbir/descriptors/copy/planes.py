@@ -7,9 +7,18 @@ from PIL import Image
 
 from cbir.measures.base import Array
 
+Box = tuple[float, float, float, float]
+
 # The eight ways to turn and mirror a picture. Bit 0 of a turn flips left and right, bit 1 top and
 # bottom, and bit 2 then swaps the axes.
 TURNS = range(8)
+
+
+def plane(gray: Image.Image, size: tuple[int, int] | None = None, box: Box | None = None) -> Array:
+    """A gray picture as float32; with a size, the picture or a box of it resized to that."""
+    return np.asarray(
+        gray.resize(size, Image.Resampling.BILINEAR, box) if size else gray, np.float32
+    )
 
 
 def swaps_axes(turn: int) -> bool:

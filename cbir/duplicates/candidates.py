@@ -1,0 +1,73 @@
+"""Pairs of photos that might be the same picture, from their stored sketches."""
+
+from sqlite3 import Connection
+
+import numpy as np
+
+from cbir.descriptors.copy import COPY
+from cbir.descriptors.copy.planes import TURNS, swaps_axes, turned
+from cbir.descriptors.copy.sketch import GRID, SKETCH
+from cbir.duplicates import neighbors
+from cbir.errors import Unavailable
+from cbir.jobs import Progress
+from cbir.measures.base import Array
+from cbir.store import duplicates as store
+from cbir.store import vectors
+from cbir.store.vectors import Edition
+
+_APART = 3.5  # gray levels, as the root mean square over a grid
+_STRETCH = 0.03  # what rounding to whole pixels does to a small picture's shape
+_AT_ONCE = 2048
+# One cell of each set that turning and mirroring exchange.
+_WEDGE = np.triu_indices(GRID // 2)
+
+
+def pairs(db: Connection, progress: Progress) -> Array:
+    """Rows of two photo ids, likeliest first. Of identical files only one takes part."""
+    edition = vectors.active(db, COPY.name)
+    if edition is None:
+        return np.empty((0, 2), np.int64)
+    if edition.version != COPY.version:
+        raise Unavailable("Another version of cbir described these photos. Run `cbir index`.")
+    ids, points = _points(db, edition, progress)
+    progress.begin("Looking for look-alikes", neighbors.TREES)
+    near = ids[neighbors.near_pairs(points, _APART * np.sqrt(points.shape[1]), progress)]
+    progress.begin("Sifting look-alikes", len(near))
+    apart = np.empty(len(near), np.float32)
+    for start in range(0, len(near), _AT_ONCE):
+        part = slice(start, start + _AT_ONCE)
+        apart[part] = _apart(_sketches(db, edition, near[part]))
+        progress.advance(len(near[part]))
+    order = np.argsort(apart, kind="stable")[: np.count_nonzero(apart <= _APART)]
+    return np.asarray(near[order])
+
+
+def _points(db: Connection, edition: Edition, progress: Progress) -> tuple[Array, Array]:
+    """Ids, and for each the mean of its grid's eight turns, which no turn changes."""
+    wanted = store.comparable(db, edition)
+    points = np.empty((len(wanted), len(_WEDGE[0])), np.uint8)
+    progress.begin("Reading the index", len(wanted))
+    for start in range(0, len(wanted), _AT_ONCE):
+        grids = _sketches(db, edition, wanted[start : start + _AT_ONCE])["grid"]
+        sums = sum(turned(grids, turn)[:, *_WEDGE].astype(np.uint16) for turn in TURNS)
+        points[start : start + _AT_ONCE] = np.rint(sums / len(TURNS))
+        progress.advance(len(grids))
+    return wanted, points
+
+
+def _sketches(db: Connection, edition: Edition, ids: Array) -> Array:
+    found, data = zip(*vectors.read(db, edition, np.unique(ids)), strict=True)
+    return np.frombuffer(b"".join(data), SKETCH)[np.searchsorted(np.concatenate(found), ids)]
+
+
+def _apart(sketches: Array) -> Array:
+    """How far apart the grids of each pair are, at the best turn that fits their shapes."""
+    first, second = sketches["grid"].astype(np.float32).swapaxes(0, 1)
+    shapes = np.log(sketches["shape"])
+    apart = np.empty((len(TURNS), len(sketches)), np.float32)
+    for turn in TURNS:
+        stretch = shapes[:, 0] - (-1) ** swaps_axes(turn) * shapes[:, 1]
+        errors = first - turned(second, turn)
+        squares = np.einsum("nyx,nyx->n", errors, errors)
+        apart[turn] = np.where(np.abs(stretch) < _STRETCH, np.sqrt(squares) / GRID, np.inf)
+    return np.asarray(apart.min(axis=0))

@@ -1,0 +1,128 @@
+"""Whether two files hold the same picture, and which is the better one to keep."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from enum import IntEnum
+from typing import NamedTuple
+
+from PIL import Image, ImageChops
+
+from cbir import images
+from cbir.descriptors.copy.planes import turned_image
+from cbir.duplicates import pixels
+from cbir.errors import BadPicture
+from cbir.records import Photo
+from cbir.store.duplicates import File
+
+VERSION = 1  # raise it when `compare` changes: remembered verdicts are then dropped
+
+# Pictures are halved until they fit. A 4K screenshot keeps half its size, and a page 150 dpi.
+_MOST_PIXELS = 4_200_000
+_NEARLY = 1.05  # sizes closer than this say nothing about quality
+
+
+class Verdict(IntEnum):
+    DIFFERENT = 0
+    SAME = 1
+    SAME_DETAIL = 2  # the same, and the larger one has no more detail than the smaller
+
+
+class Original(NamedTuple):
+    photo: Photo
+    files: list[File]  # all that have its content, oldest first
+    thumbnail: bytes
+
+    @property
+    def pixels(self) -> int:
+        return self.photo.width * self.photo.height
+
+    @property
+    def side(self) -> int:
+        return max(self.photo.width, self.photo.height)
+
+    @property
+    def has_exif(self) -> bool:
+        return self.photo.dated or self.photo.camera is not None
+
+
+def compare(larger: Original, smaller: Original) -> Verdict:
+    """Runs in a worker. Raises `OSError` or `BadPicture` if a file is not as it was indexed."""
+    turn = pixels.matching_turn(
+        *(images.open_thumbnail(one.thumbnail) for one in (larger, smaller))
+    )
+    if turn is None:
+        return Verdict.DIFFERENT
+    first_side, side = _sides(larger, smaller)
+    first, second = images.decode(_read(larger), first_side), images.decode(_read(smaller), side)
+    # Flattening loses the transparency, so neither can stand in for the other.
+    if (first.alpha is None) != (second.alpha is None):
+        return Verdict.DIFFERENT
+    for one, other in zip(_views(first), _views(second), strict=True):
+        difference = pixels.Difference(one, turned_image(other, turn))
+        if not difference.is_noise(scale=side / larger.side):
+            return Verdict.DIFFERENT
+    if _may_be_two_shots(larger.photo, smaller.photo, turn) and not difference.is_rounding():
+        return Verdict.DIFFERENT
+    may_be_enlarged = first_side > side * _NEARLY and larger.has_exif <= smaller.has_exif
+    if may_be_enlarged and pixels.is_enlargement(first.image, turned_image(second.image, turn)):
+        return Verdict.SAME_DETAIL
+    return Verdict.SAME
+
+
+def better(larger: Original, smaller: Original, verdict: Verdict) -> Original:
+    """Undamaged; then more pixels, unless enlarged; with EXIF; less compressed; older."""
+    # Some originals are as soft as an enlargement. But an enlargement is never the older file.
+    if verdict is Verdict.SAME_DETAIL and larger.files[0].modified >= smaller.files[0].modified:
+        return larger if smaller.photo.damaged > larger.photo.damaged else smaller
+
+    def merits(one: Original, other: Original) -> tuple[int, ...]:
+        return (
+            not one.photo.damaged,
+            one.pixels > other.pixels,
+            one.has_exif,
+            one.photo.size > other.photo.size * _NEARLY,
+            -one.files[0].modified,
+        )
+
+    return larger if merits(larger, smaller) >= merits(smaller, larger) else smaller
+
+
+def _sides(larger: Original, smaller: Original) -> tuple[int, int]:
+    """The longer sides at which to decode the two."""
+    if smaller.pixels > _MOST_PIXELS:
+        halvings = math.ceil(math.log(smaller.pixels / _MOST_PIXELS, 4))
+        side = -(-smaller.side >> halvings)
+        return side, side
+    # The larger is left for `Difference` to reduce, which finds the filter that made the smaller.
+    whole = larger.pixels <= _MOST_PIXELS
+    return larger.side if whole else min(larger.side, 2 * smaller.side), smaller.side
+
+
+def _views(picture: images.Picture) -> Iterator[Image.Image]:
+    """On white and, if it is transparent, on black, where its white parts show."""
+    yield picture.image
+    if picture.alpha:
+        yield ImageChops.subtract(picture.image, ImageChops.invert(picture.alpha).convert("RGB"))
+
+
+def _read(original: Original) -> bytes:
+    for file in original.files:
+        with suppress(OSError):
+            if images.digest(data := images.read(file.path)).hex() == original.photo.digest:
+                return data
+    raise BadPicture("This file is gone or has changed. Index its folder again.")
+
+
+def _may_be_two_shots(first: Photo, second: Photo, turn: int) -> bool:
+    """From a tripod, two shots differ only by noise, as two copies do. Their EXIF tells."""
+    if first.dated and second.dated and first.taken != second.taken:
+        return True
+    # A burst fits several shots into one second. They are alike in everything but their noise.
+    return (
+        first.camera is not None
+        and not turn
+        and (first.camera, first.format, first.width)
+        == (second.camera, second.format, second.width)
+        and max(first.size, second.size) < min(first.size, second.size) * _NEARLY**2
+    )
