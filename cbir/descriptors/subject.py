@@ -1,0 +1,97 @@
+"""What a picture shows, as DINOv2 sees it, together with part of its look."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from cbir.descriptors import look
+from cbir.descriptors.base import Descriptor, Rerank, Sample
+from cbir.descriptors.model_files import DEFAULT_MODEL, HOW_TO_INSTALL, fetch, installed, load
+from cbir.errors import Unavailable
+from cbir.measures.base import Array
+from cbir.measures.dense import Angle, blend_directions, quantize, unit
+from cbir.measures.neighborhood import Diffusion
+
+__all__ = ["DEFAULT_MODEL", "HOW_TO_INSTALL", "describe_many", "descriptor", "fetch", "installed"]
+
+PATCHES = 117  # 13×9 for a 3:2 photo; the usual 224 px square has 256
+LOOK_DIMENSIONS = 128
+MODEL_DIMENSIONS = 384
+_LOOK_WEIGHT = 0.7  # beside the model's 1
+_PATCH_WEIGHT = 0.5  # of the mean patch token, beside the class token's 1
+_BATCH = 16
+
+# ImageNet's, with which the model was trained.
+_MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
+_DEVIATION = np.array([0.229, 0.224, 0.225], np.float32) * 255
+
+DIFFUSION = Diffusion(
+    stable=look.STABLE_DIMENSIONS, neighbors=15, temperature=0.1, persistence=0.9, influence=0.2
+)
+
+
+def descriptor(model: str | None) -> Descriptor:
+    """The descriptor for a model that `fetch` named. Nothing is loaded until it describes."""
+
+    def describe(sample: Sample) -> Array:
+        if model is None:
+            turn_on = "Search by subject is off. Run `cbir index --subject` to turn it on."
+            raise Unavailable(turn_on if installed() else HOW_TO_INSTALL)
+        return np.asarray(describe_many(model, [sample.image])[0])
+
+    return Descriptor(
+        name="subject",
+        version=1,
+        dtype=np.int8,
+        describe=describe,
+        measures={"angle": Angle},
+        blend=blend_directions,
+        rerank=Rerank(400, lambda rows: DIFFUSION.distances(rows.query, rows.vectors)),
+    )
+
+
+def describe_many(model: str, images: Sequence[Image.Image]) -> NDArray[np.int8]:
+    """One row for each picture. Pictures of one shape go through the model together."""
+    network = load(model)
+    by_size = defaultdict(list)
+    for row, image in enumerate(images):
+        by_size[input_size(image.size, network.config.patch_size)].append(row)
+    vectors = np.empty((len(images), LOOK_DIMENSIONS + MODEL_DIMENSIONS), np.int8)
+    for size, rows in by_size.items():
+        for start in range(0, len(rows), _BATCH):
+            batch = rows[start : start + _BATCH]
+            pixels = np.stack([images[row].resize(size, Image.Resampling.BICUBIC) for row in batch])
+            for row, meaning in zip(batch, _embed(network, pixels), strict=True):
+                vectors[row] = _fuse(meaning, look.direction(Sample(images[row])))
+    return vectors
+
+
+def input_size(size: tuple[int, int], patch: int) -> tuple[int, int]:
+    """The nearest shape in whole patches, at most `PATCHES` of them. Nothing is cropped."""
+    shape = max(size) / min(size)
+    short = max(round(math.sqrt(PATCHES / shape)), 1)
+    long = min(round(short * shape), PATCHES // short)
+    return (long * patch, short * patch) if size[0] >= size[1] else (short * patch, long * patch)
+
+
+def _embed(network: Any, pixels: Array) -> Array:
+    """Unit rows of `MODEL_DIMENSIONS` for uint8 pixels (picture, height, width, channel)."""
+    import torch
+
+    inputs = torch.from_numpy((pixels - _MEAN) / _DEVIATION).permute(0, 3, 1, 2)
+    with torch.inference_mode():
+        tokens = network(inputs.to(network.device)).last_hidden_state.cpu().numpy()
+    meanings = unit(tokens[:, 0]) + _PATCH_WEIGHT * unit(tokens[:, 1:].mean(axis=1))
+    # A wider model's values are added up in turn, which roughly keeps the angles between rows.
+    padded = np.pad(meanings, ((0, 0), (0, -meanings.shape[1] % MODEL_DIMENSIONS)))
+    return unit(padded.reshape(len(padded), -1, MODEL_DIMENSIONS).sum(axis=1))
+
+
+def _fuse(meaning: Array, appearance: Array) -> NDArray[np.int8]:
+    """`look` goes first, where the rerank expects the dimensions that copies share."""
+    return quantize(np.concatenate([_LOOK_WEIGHT * unit(appearance[:LOOK_DIMENSIONS]), meaning]))
