@@ -5,6 +5,7 @@ from functools import lru_cache
 from sqlite3 import Connection
 from typing import Any, TypeVar
 
+from cbir.descriptors import subject
 from cbir.errors import BadOption
 from cbir.paths import AnyPath, from_key
 from cbir.records import Folder, Page, Status, SubjectStatus
@@ -75,7 +76,7 @@ def _status(db: Connection) -> Status:
         excluded=[from_key(key) for key in scope.exclusions],
         own_codebook=bool(pattern and pattern.model),
         subject=SubjectStatus(
-            installed=True,
+            installed=subject.installed(),
             model=by_subject.model.decode() if by_subject and by_subject.model else None,
             described=vectors.described(db, by_subject) if by_subject else 0,
         ),

@@ -90,7 +90,7 @@ class Page:
 @dataclass(frozen=True, slots=True)
 class SubjectStatus:
     installed: bool
-    model: str | None  # None until the feature is turned on
+    model: str | None  # `name@digest`; None until the feature is turned on
     described: int
 
 

@@ -3,9 +3,8 @@
 import shutil
 import subprocess
 import sys
-import time
-from concurrent.futures import ThreadPoolExecutor
-from itertools import count
+from concurrent.futures import ThreadPoolExecutor, wait
+from itertools import cycle
 
 import faiss
 import numpy as np
@@ -154,17 +153,13 @@ def while_changing(library, work, sources):
 
 
 def _during(library, folder, by):
-    taken = []
+    taken, ids = [], cycle(QUERIES)
     with ThreadPoolExecutor(1) as background:
         indexing = background.submit(library.index, folder)
-        for turn in count():
-            time.sleep(0.05)
-            if indexing.done():
-                assert indexing.result().added
-                return taken
-            taken += times(
-                lambda id: library.search(id, by=by), [QUERIES[turn % len(QUERIES)]], warm=False
-            )
+        while not wait([indexing], timeout=0.05).done:
+            taken += times(lambda id: library.search(id, by=by), [next(ids)], warm=False)
+    assert indexing.result().added
+    return taken
 
 
 def cold_start(path, query):

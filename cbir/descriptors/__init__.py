@@ -3,22 +3,25 @@
 from collections.abc import Callable
 from functools import lru_cache
 
-from cbir.descriptors import pattern
+from cbir.descriptors import pattern, subject
 from cbir.descriptors.base import Descriptor
 from cbir.descriptors.color import COLOR
 from cbir.descriptors.copy import COPY
+from cbir.descriptors.look import LOOK
 
-DEFAULT_METHOD = "color"
+DEFAULT_METHOD = "look"
 
 # Each takes the codebook or model that the library has recorded for it, if any.
 _TABLE: dict[str, Callable[[bytes | None], Descriptor]] = {
+    "look": lambda _: LOOK,
     "color": lambda _: COLOR,
     "pattern": pattern.descriptor,
     "copy": lambda _: COPY,
+    "subject": lambda model: subject.descriptor(model.decode() if model else None),
 }
 
-# Those that the user turns on, each with the sentence that says how. The others are always made.
-OPTIONAL: dict[str, Callable[[], str]] = {}
+# The user turns these on, and a pass of their own makes them. All others are always made.
+OPTIONAL = ("subject",)
 
 
 @lru_cache(maxsize=16)

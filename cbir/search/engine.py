@@ -43,8 +43,6 @@ class _Question:
 def method(db: Connection, by: str) -> tuple[Descriptor, Edition | None]:
     """A descriptor as this library has it, and the edition of its vectors, if any were made."""
     edition = vectors.active(db, by)
-    if edition is None and by in descriptors.OPTIONAL:
-        raise Unavailable(descriptors.OPTIONAL[by]())
     descriptor = descriptors.load(by, edition.model if edition else None)
     if edition and edition.version != descriptor.version:
         remedy = "Run `cbir index`" if edition.version < descriptor.version else "Upgrade cbir"

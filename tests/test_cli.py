@@ -1,0 +1,158 @@
+"""The `cbir` command."""
+
+import csv
+import io
+import json
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import asdict
+
+import pytest
+
+from cbir.cli import main
+from cbir.cli.parser import SEARCH_OPTIONS
+from cbir.search.options import OPTIONS
+from tests.pictures import save, scene
+
+
+@pytest.fixture
+def cbir(capsys, library):
+    """Runs a command on the test's library, and returns its status, stdout and stderr."""
+
+    def run(command, *arguments):
+        try:
+            status = main([command, "--db", str(library.path), *map(str, arguments)])
+        except SystemExit as exit:
+            status = exit.code
+        return status, *capsys.readouterr()
+
+    return run
+
+
+def test_index_reports_its_counts_and_skipped_files(cbir, photos):
+    (photos / "bad.jpg").write_text("no picture")
+    status, out, err = cbir("index", photos)
+    assert (status, out.split(",")[0]) == (0, "12 added")
+    assert "bad.jpg" in err
+    report = json.loads(cbir("index", "--json")[1])
+    assert (report["unchanged"], report["skipped"][0][0]) == (12, str(photos / "bad.jpg"))
+
+
+def test_search_gives_what_python_gives(cbir, indexed, photos):
+    assert set(SEARCH_OPTIONS) == set(OPTIONS)
+    query = photos / "1.jpg"
+    flags = [
+        "--measure",
+        "mi",
+        "--joint",
+        "parzen",
+        "-k",
+        3,
+        "--epsilon",
+        2,
+        "--max-distance",
+        -0.01,
+    ]
+    flags += ["--region", "0,0,1,.5", "--like", 4, "--unlike", photos / "5.jpg"]
+    expected = indexed.search(
+        query,
+        measure="mi",
+        joint="parzen",
+        k=3,
+        epsilon=2,
+        max_distance=-0.01,
+        region=(0, 0, 1, 0.5),
+        like=[4],
+        unlike=[photos / "5.jpg"],
+    )
+    assert len(expected.matches) == 3
+    assert json.loads(cbir("search", query, "--json", *flags)[1]) == asdict(expected)
+    assert json.loads(cbir("search", "--photo", 2, "--json")[1]) == asdict(indexed.search(2))
+    assert cbir("search", query, "--by", "copy")[1] == f" 0.0000  identical  {query}\n"
+    assert len(cbir("search", "--colors", "red", "--folder", photos / "trip")[1].splitlines()) == 4
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        (["index"], "cbir index FOLDER"),
+        (["index", "absent"], "Check its name"),
+        (["search"], "Give a picture"),
+        (["search", "absent.jpg"], "Check the path"),
+        (["search", __file__], "test_cli.py"),
+        (["search", "a.jpg", "--by", "smell"], "Choose from look"),
+        (["search", "a.jpg", "-k", "many"], "whole number"),
+        (["search", "a.jpg", "--loud"], "--help"),
+        (["search", "a.jpg", "--db", "absent.db"], "no library at absent.db"),
+        (["serve", "absent"], "Check its name"),
+        (["evaluate", "absent"], "absent"),
+        (["folders", "--remove", "absent"], "no folder of this library"),
+        (["backup", __file__], "new name"),
+        (["train"], "Index some first"),
+    ],
+)
+def test_a_mistake_gets_one_sentence_and_a_failing_status(cbir, arguments, advice):
+    status, out, err = cbir(*arguments)
+    assert status in (1, 2)
+    assert (out, err.count("\n")) == ("", 1)
+    assert advice in err
+
+
+@pytest.mark.changes_photos
+def test_folders_can_be_changed(cbir, indexed, photos, tmp_path):
+    assert "8 photos" in cbir("folders", "--exclude", photos / "trip")[1]
+    assert "excluded" not in cbir("folders", "--include", photos / "trip")[1]
+    moved = photos.rename(tmp_path / "moved")
+    assert cbir("folders", "--relocate", photos, moved)[1].startswith(f"{moved}: 8 photos")
+    (moved / "0.jpg").unlink()
+    cbir("index")
+    assert "Forgot 1 photo." in cbir("folders", "--forget", "missing")[2]
+    assert json.loads(cbir("folders", "--remove", moved, "--json")[1])["photos"] == 0
+
+
+def test_duplicates_are_listed_and_exported(cbir, photos):
+    shutil.copy(photos / "1.jpg", photos / "trip" / "twin.jpg")
+    small = save(scene(2, (240, 180)), photos / "small.jpg")
+    cbir("index", photos)
+    groups = json.loads(cbir("duplicates", "--json")[1])["groups"]
+    assert sorted((group["kind"], len(group["photos"])) for group in groups) == [
+        ("identical", 2),
+        ("same", 2),
+    ]
+    assert f"best  320x240  {photos / '2.jpg'}" in cbir("duplicates")[1]
+    assert cbir("duplicates", "--kind", "same", "--export", "paths")[1] == f"{small}\n"
+    assert len(list(csv.reader(io.StringIO(cbir("duplicates", "--export", "csv")[1])))) == 3
+
+
+def test_evaluate_scores_classes_and_leaves_the_library_alone(cbir, library, tmp_path):
+    for seed in range(3):
+        for width in (320, 280):
+            save(scene(seed, (width, 220)), tmp_path / "classes" / str(seed) / f"{width}.jpg")
+    report = tmp_path / "report.html"
+    out = cbir("evaluate", tmp_path / "classes", "--by", "color", "--json", "--report", report)[1]
+    assert [score["map"] for score in json.loads(out)["scores"]] == [1]
+    assert "<svg" in report.read_text(encoding="utf-8")
+    assert library.status().folders == []
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_odd_names_stay_text_in_any_terminal_and_exact_in_json(library, tmp_path):
+    path = save(scene(0), tmp_path / "odd" / os.fsdecode("\x1b[2J写真".encode() + b"\xff.jpg"))
+    library.index(path.parent)
+    command = [sys.executable, "-m", "cbir", "search", path, "--db", library.path]
+    ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
+    assert subprocess.check_output(command, env=ascii_only).endswith(
+        rb"\ufffd[2J\u5199\u771f\ufffd.jpg" + b"\n"
+    )
+    result = json.loads(subprocess.check_output([*command, "--json"], env=ascii_only))
+    assert result["matches"][0]["path"] == str(path)
+
+
+def test_a_search_imports_nothing_heavy(indexed, photos):
+    command = ["-X", "importtime", "-m", "cbir", "search", photos / "0.jpg", "--db", indexed.path]
+    log = subprocess.run([sys.executable, *command], capture_output=True, text=True, check=True)
+    imported = {line.split("|")[-1].strip() for line in log.stderr.splitlines()}
+    assert "numpy" in imported
+    assert not imported & {"flask", "sklearn", "scipy", "torch", "rawpy", "pillow_heif", "tqdm"}
