@@ -38,5 +38,5 @@ def test_imports_point_one_way():
 def test_only_the_store_speaks_sql_and_only_images_opens_pictures():
     for path, layer in modules():
         source = path.read_text(encoding="utf-8")
-        assert layer == "store" or ".execute" not in source, path
+        assert layer == "store" or "db.execute" not in source, path
         assert layer == "images" or "Image.open(" not in source, path

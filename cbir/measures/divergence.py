@@ -10,6 +10,8 @@ from cbir.measures.histograms import TOTAL, entropy, in_chunks
 # Both histograms are mixed with this much of the uniform one, so that no bin is empty.
 SMOOTHING = 0.01
 _FLOAT32_SLACK = 1e-4
+_MOST_HEAVY = 64
+_CHUNK = 2048
 
 
 def _entropies(vectors: Array) -> Array:
@@ -41,7 +43,8 @@ class RelativeEntropy(Measure):
         self._padding = TOTAL * SMOOTHING / (1 - SMOOTHING) / len(query)
         self._total = TOTAL / (1 - SMOOTHING)
         self._padded = query + self._padding
-        self._heavy = heaviest(query, 0.9)
+        self._heavy = heaviest(query, 0.9)[:_MOST_HEAVY]
+        self._merged_query = self._merge(query[self._heavy])
 
     def distances(self, vectors: Array) -> NDArray[np.float64]:
         padded = vectors + self._padding
@@ -54,23 +57,27 @@ class RelativeEntropy(Measure):
     def bounds(self, rows: Rows) -> NDArray[np.float32]:
         """The divergence with all light bins merged into one, which can only lower it."""
         columns = rows.derived(by_bin)
-        forward, backward = np.zeros((2, columns.shape[1]), np.float32)
+        starts = range(0, columns.shape[1], _CHUNK)
+        most = [self._merged(columns[self._heavy, start : start + _CHUNK]) for start in starts]
+        return np.asarray(np.concatenate(most) / self._total - _FLOAT32_SLACK)
 
-        def add_bin(counts: Array, query_count: int, bins: int) -> None:
-            padded = counts + np.float32(bins * self._padding)
-            weight = np.float32(query_count + bins * self._padding)
-            ratios = np.log2(padded * (1 / weight))
-            np.subtract(forward, ratios * weight, out=forward)
-            if self.both_ways:
-                np.add(backward, ratios * padded, out=backward)
+    def _merged(self, heavy: Array) -> Array:
+        padded = self._merge(heavy)
+        query = self._merged_query
+        logs = np.log2(padded)
+        divergence = query @ np.log2(query) - query @ logs
+        if self.both_ways:
+            backward = np.einsum("ij,ij->j", padded, logs) - np.log2(query) @ padded
+            divergence = np.maximum(divergence, backward)
+        return np.asarray(divergence)
 
-        light = np.full(columns.shape[1], TOTAL, np.uint16)
-        for heavy in self._heavy:
-            add_bin(columns[heavy], self.query[heavy], 1)
-            light -= columns[heavy]
-        light_share = TOTAL - int(self.query[self._heavy].sum())
-        add_bin(light, light_share, len(self.query) - len(self._heavy))
-        return np.asarray(np.maximum(forward, backward) / self._total - _FLOAT32_SLACK)
+    def _merge(self, heavy: Array) -> NDArray[np.float32]:
+        """The padded counts of the heavy bins (the first axis), and of all others as one."""
+        merged = np.empty((len(heavy) + 1, *heavy.shape[1:]), np.float32)
+        merged[:-1], merged[-1] = heavy, TOTAL - heavy.sum(axis=0, dtype=np.uint16)
+        merged[:-1] += self._padding
+        merged[-1] += self._padding * (len(self.query) - len(heavy))
+        return merged
 
 
 class MaximumRelativeEntropy(RelativeEntropy):

@@ -13,18 +13,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cbir.measures.base import Array, Measure, Rows
+from cbir.measures.columns import by_bin
 
 LEVELS = 8
 PARZEN_SIGMA = 0.5  # in levels
-_CHUNK = 2048  # rows at a time, so that their bit planes stay in the cache
+_CHUNK = 2048  # rows at a time, so that their counters stay in the cache
+_BINS_AT_ONCE = 32
 
 
 @dataclass(frozen=True)
-class _Planes:
-    """Which bins of each row reach each threshold, a bit for a bin."""
-
-    bits: NDArray[np.uint64]  # (threshold, word, row)
-    reached: NDArray[np.uint16]  # (threshold, row): how many bits are set
+class _Leveled:
+    shifts: NDArray[np.uint8]  # (bin, row): 8 × level
+    totals: NDArray[np.uint16]  # (row, level): how many bins have it
 
 
 @dataclass(frozen=True)
@@ -33,43 +33,39 @@ class _Levels:
 
     thresholds: tuple[int, ...]
 
-    def __call__(self, vectors: Array) -> list[_Planes]:
-        starts = range(0, len(vectors), _CHUNK)
-        return [self.planes(vectors[start : start + _CHUNK]) for start in starts]
+    def __call__(self, vectors: Array) -> list[_Leveled]:
+        chunks = []
+        for start in range(0, len(vectors), _CHUNK):
+            shifts = by_bin(self.of(vectors[start : start + _CHUNK]) * np.uint8(8))
+            chunks.append(_Leveled(shifts, _count_levels(shifts, np.arange(len(shifts)))))
+        return chunks
 
-    def planes(self, vectors: Array) -> _Planes:
-        packed = np.stack([np.packbits(vectors >= least, axis=1) for least in self.thresholds])
-        bits = np.ascontiguousarray(packed.view(np.uint64).transpose(0, 2, 1))
-        return _Planes(bits, np.bitwise_count(bits).sum(axis=1, dtype=np.uint16))
-
-
-def _cooccurrences(query: _Planes, rows: _Planes, bins: int) -> NDArray[np.uint16]:
-    """(query's level, row's level, row): the number of bins with that pair of levels."""
-    # First count the bins at or above each pair of levels; the last row and column stay zero.
-    above = np.zeros((LEVELS + 1, LEVELS + 1, rows.bits.shape[2]), np.uint16)
-    above[0, 0], above[0, 1:-1], above[1:-1, 0] = bins, rows.reached, query.reached
-    for level, mask in enumerate(query.bits, start=1):
-        np.bitwise_count(rows.bits & mask).sum(axis=1, dtype=np.uint16, out=above[level, 1:-1])
-    return np.diff(np.diff(above, axis=0), axis=1)
+    def of(self, counts: Array) -> NDArray[np.uint8]:
+        levels = np.zeros(counts.shape, np.uint8)
+        for least in self.thresholds:
+            levels += (counts >= least).view(np.uint8)
+        return levels
 
 
-@cache
-def _surprises(bins: int, dtype: str) -> Array:
-    """−p·log₂ p for every p that is a whole number of bins."""
-    counts = np.arange(bins + 1)
-    return np.asarray(counts / bins * np.log2(bins / np.maximum(counts, 1)), dtype=dtype)
+def _count_levels(shifts: Array, bins: Array) -> NDArray[np.uint16]:
+    """(row, level): how many of these bins have it. Each byte of a uint64 counts one level."""
+    counts = np.zeros((shifts.shape[1], LEVELS), np.uint16)
+    for start in range(0, len(bins), _BINS_AT_ONCE):
+        ones = shifts[bins[start : start + _BINS_AT_ONCE]].astype(np.uint64)
+        np.left_shift(np.uint64(1), ones, out=ones)
+        counts += ones.sum(axis=0).view(np.uint8).reshape(counts.shape)
+    return counts
 
 
 @cache
-def _parzen_window(variables: int, dtype: str) -> Array:
-    """Equation 5's Gaussian between all levels, or all pairs of levels.
+def _parzen_window(dtype: str) -> Array:
+    """Equation 5's Gaussian between all levels. In two dimensions it is the product of two.
 
     Its constant factor cancels in I(X;Y). Without it, entropies are never negative.
     """
     steps = np.subtract.outer(np.arange(LEVELS), np.arange(LEVELS))
     window = np.exp(-(steps**2) / (2 * PARZEN_SIGMA**2))
-    window[window < 1e-12] = 0  # denormal numbers are slow
-    return np.asarray(window if variables == 1 else np.kron(window, window), dtype=dtype)
+    return np.where(window > 1e-12, window, 0).astype(dtype)  # denormal numbers are slow
 
 
 class Information(Measure):
@@ -79,11 +75,15 @@ class Information(Measure):
         """`levels` are the seven counts at which a bin reaches its next level."""
         super().__init__(query)
         self._levels = _Levels(tuple(int(least) for least in levels))
-        self._planes = self._levels.planes(query[None])
         self._parzen = parzen
+        own = self._levels.of(query)
+        self._bins = [np.flatnonzero(own == level) for level in range(LEVELS)]
+        totals = np.bincount(own, minlength=LEVELS)
+        self._commonest = int(totals.argmax())
+        self._own_entropy = float(self._entropy(totals[None, None], "float64")[0])
 
     @abstractmethod
-    def _from_entropies(self, of_query: Array, of_row: Array, mutual: Array) -> Array: ...
+    def _from_entropies(self, of_query: float, of_row: Array, mutual: Array) -> Array: ...
 
     def distances(self, vectors: Array) -> NDArray[np.float64]:
         return self._scan(Rows(vectors), "float64")
@@ -93,36 +93,48 @@ class Information(Measure):
         return np.asarray(self._scan(rows, "float32") - 1e-3)
 
     def _scan(self, rows: Rows, dtype: str) -> Array:
-        return np.concatenate([self._chunk(planes, dtype) for planes in rows.derived(self._levels)])
+        chunks = rows.derived(self._levels)
+        joint = np.concatenate([self._entropy(self._cooccurrences(each), dtype) for each in chunks])
+        of_row = np.concatenate([self._entropy(each.totals[None], dtype) for each in chunks])
+        mutual = np.maximum(self._own_entropy + of_row - joint, 0)
+        return self._from_entropies(self._own_entropy, of_row, mutual)
 
-    def _chunk(self, planes: _Planes, dtype: str) -> Array:
-        joint = _cooccurrences(self._planes, planes, len(self.query))
-        of_query = self._entropy(joint[..., :1].sum(axis=1), dtype)
-        of_row = self._entropy(joint.sum(axis=0, dtype=np.uint16), dtype)
-        mutual = of_query + of_row - self._entropy(joint, dtype)
-        return self._from_entropies(of_query, of_row, np.maximum(mutual, 0))
+    def _cooccurrences(self, rows: _Leveled) -> NDArray[np.uint16]:
+        """(query's level, row, row's level): the number of bins with that pair of levels."""
+        joint = np.zeros((LEVELS, *rows.totals.shape), np.uint16)
+        for level, bins in enumerate(self._bins):
+            if level != self._commonest:
+                joint[level] = _count_levels(rows.shifts, bins)
+        # Most bins have one level in the query, and their counts are what the others leave.
+        joint[self._commonest] = rows.totals - joint.sum(axis=0, dtype=np.uint16)
+        return joint
 
     def _entropy(self, counts: Array, dtype: str) -> Array:
-        """The entropy of each row's counts, which run over all axes but the last."""
-        bins, cells = len(self.query), counts.reshape(-1, counts.shape[-1])
-        if not self._parzen:
-            return np.asarray(_surprises(bins, dtype).take(cells, mode="clip").sum(axis=0))
-        shares = cells.astype(dtype) / bins
-        densities = _parzen_window(counts.ndim - 1, dtype) @ shares
-        return np.asarray(-(shares * np.log2(np.maximum(densities, 1e-9))).sum(axis=0))
+        """Each row's entropy, of its co-occurrences or, if the first axis is single, its levels."""
+        shares = counts.astype(dtype)
+        shares *= 1 / len(self.query)
+        densities = shares
+        if self._parzen:
+            window = _parzen_window(dtype)
+            densities = shares @ window
+            if len(counts) == LEVELS:
+                densities = np.tensordot(window, densities, 1)
+        terms = np.log2(densities + 1e-20)
+        terms *= shares
+        return np.asarray(terms.sum(axis=0) @ np.full(LEVELS, -1, dtype))
 
 
 class MutualInformation(Information):
     """−I(X;Y), from −3 to 0 (equation 2)."""
 
-    def _from_entropies(self, of_query: Array, of_row: Array, mutual: Array) -> Array:
+    def _from_entropies(self, of_query: float, of_row: Array, mutual: Array) -> Array:
         return -mutual
 
 
 class NormalizedInformation(Information):
     """1 − I(X;Y) / max(H(X), H(Y)), from 0 to 1; 0 for two flat histograms (equation 6)."""
 
-    def _from_entropies(self, of_query: Array, of_row: Array, mutual: Array) -> Array:
+    def _from_entropies(self, of_query: float, of_row: Array, mutual: Array) -> Array:
         most = np.maximum(of_query, of_row)
         return np.asarray(np.maximum(most - mutual, 0) / np.maximum(most, 1e-3))
 
@@ -130,5 +142,5 @@ class NormalizedInformation(Information):
 class InformationDistance(Information):
     """H(X,Y) − I(X;Y), from 0 to 6 (equation 7)."""
 
-    def _from_entropies(self, of_query: Array, of_row: Array, mutual: Array) -> Array:
+    def _from_entropies(self, of_query: float, of_row: Array, mutual: Array) -> Array:
         return np.asarray(np.maximum(of_query + of_row - 2 * mutual, 0))
