@@ -11,6 +11,8 @@ from cbir.web.tiles import tiles
 
 routes = Blueprint("browse", __name__)
 
+PAGE = 120
+
 
 @routes.get("/browse")
 @with_parameters
@@ -21,7 +23,7 @@ def photos(
     name: str | None = None,
     cursor: str | None = None,
 ) -> str:
-    page = library.browse(folder, order, name, cursor)
+    page = library.browse(folder, order, name, cursor, PAGE)
     runs = groupby(
         tiles(page.photos), lambda tile: wording.month(tile.photo.taken) if order == "taken" else ""
     )

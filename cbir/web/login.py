@@ -47,8 +47,8 @@ class Gate:
             return None
         if _same(request.cookies.get(self._cookie, ""), self._token):
             return None
-        if given := request.authorization:
-            if self._try(given.token or given.password or ""):
+        if (password := _sent_password()) is not None:
+            if self._try(password):
                 return None
         elif request.method == "GET" and "text/html" in request.headers.get("Accept", ""):
             return redirect(url_for("login", next=request.full_path.rstrip("?")))
@@ -85,6 +85,14 @@ class Gate:
         response.delete_cookie(self._cookie, path=own_root())
         response.headers["Clear-Site-Data"] = '"cache"'
         return response
+
+
+def _sent_password() -> str | None:
+    # Werkzeug would take a token with "=" inside it for a list of parameters.
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    if scheme.lower() == "bearer":
+        return token.encode("latin-1", "replace").decode(errors="replace")
+    return request.authorization.password if request.authorization else None
 
 
 def _local(path: str) -> str:

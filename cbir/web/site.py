@@ -73,7 +73,7 @@ class Site:
     def close(self) -> None:
         """Stop all work and close the sample. The user's library belongs to whoever opened it."""
         self.jobs.cancel()
-        self.jobs.wait()
+        self.jobs.wait(timeout=10)  # a stalled download or drive must not hold up the exit
         if self.sample and self.sample._library:
             self.sample._library.close()
 

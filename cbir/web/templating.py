@@ -1,6 +1,7 @@
 """What every template can use."""
 
 import os
+import re
 from typing import Any
 
 from flask import Flask, request, url_for
@@ -19,6 +20,7 @@ def install(app: Flask) -> None:
     jinja.trim_blocks = jinja.lstrip_blocks = True
     jinja.finalize = _printable
     jinja.filters.update(
+        breakable=_breakable,
         counted=wording.counted,
         day=wording.day,
         duration=wording.duration,
@@ -44,6 +46,11 @@ def install(app: Flask) -> None:
 def _printable(value: Any) -> Any:
     """Applied to all output, so that no file name can break a page's encoding."""
     return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+def _breakable(path: str) -> Markup:
+    """A path that wraps between its parts."""
+    return Markup("<wbr>").join(re.split(r"(?<=[/\\])", printable(path)))
 
 
 def own_root() -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 from cbir.library import Library
 from cbir.records import Folder
 
-MAX_BRANCHES = 300  # of one folder
+AT_A_GLANCE = 50  # subfolders; a folder shows more than this only when it is the chosen one
 
 
 @dataclass(frozen=True)
@@ -14,16 +14,21 @@ class Branch:
     folder: Folder
     chosen: bool
     children: list["Branch"]
+    hidden: int  # subfolders that are not among the children
 
 
-def branches(library: Library, chosen: str | None, parent: str | None = None) -> list[Branch]:
-    """The folders in `parent`, opened along the way to `chosen`. A lone root is always open."""
-    folders = library.subfolders(parent)
-    lone_root = parent is None and len(folders) == 1
-    listed = []
-    for position, folder in enumerate(folders):
-        on_the_way = chosen is not None and Path(chosen).is_relative_to(folder.path)
-        if on_the_way or position < MAX_BRANCHES:
-            children = branches(library, chosen, folder.path) if on_the_way or lone_root else []
-            listed.append(Branch(folder, folder.path == chosen, children))
-    return listed
+def branches(library: Library, chosen: str | None) -> list[Branch]:
+    """The added folders, opened along the way to `chosen`. A lone one is always open."""
+    way = {str(step) for step in (Path(chosen), *Path(chosen).parents)} if chosen else set()
+
+    def branch(folder: Folder, opened: bool) -> Branch:
+        below = library.subfolders(folder.path) if opened or folder.path in way else []
+        children = [
+            branch(child, False)
+            for position, child in enumerate(below)
+            if position < AT_A_GLANCE or folder.path == chosen or child.path in way
+        ]
+        return Branch(folder, folder.path == chosen, children, len(below) - len(children))
+
+    roots = library.subfolders()
+    return [branch(root, len(roots) == 1) for root in roots]

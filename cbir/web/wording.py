@@ -47,7 +47,7 @@ SWATCHES = {
     "Black": "#151515",
 }
 
-_IN_BITS = {"entropy": "apart", "kld": "apart", "mre": "apart", "mid": "apart", "mi": "shared"}
+IN_BITS = {"entropy": "apart", "kld": "apart", "mre": "apart", "mid": "apart", "mi": "shared"}
 _FARTHEST = {"l1": 2.0, "l2": math.sqrt(2), "cosine": math.pi / 2}  # for the others, 1
 
 
@@ -58,8 +58,8 @@ class Score(NamedTuple):
 
 def score(measure: str, distance: float) -> Score:
     """A distance as a percentage of likeness, or in bits where a measure has no natural end."""
-    if measure in _IN_BITS:
-        return Score(f"{abs(distance):.2f}", f"{abs(distance):.2f} bits {_IN_BITS[measure]}")
+    if measure in IN_BITS:
+        return Score(f"{abs(distance):.2f}", f"{abs(distance):.2f} bits {IN_BITS[measure]}")
     # Rounded down, so that 100% is kept for what cannot be told apart.
     percent = math.floor(100 * max(1 - distance / _FARTHEST.get(measure, 1), 0) + 1e-6)
     return Score(f"{percent}%", f"{percent}% alike")

@@ -5,6 +5,8 @@ CBIR_PASSWORD=... waitress-serve --listen=127.0.0.1:8642 --call cbir.web.wsgi:cr
 
 import atexit
 import os
+import signal
+from contextlib import suppress
 
 from flask import Flask
 
@@ -25,4 +27,7 @@ def create() -> Flask:
     upkeep.start()
     atexit.register(library.close)
     atexit.register(upkeep.stop)  # runs first
+    if signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:  # which would skip those two
+        with suppress(ValueError):  # not the main thread
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
     return app

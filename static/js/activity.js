@@ -25,7 +25,7 @@ async function refresh() {
 
 function schedule() {
   setTimeout(async () => {
-    if (!document.hidden) await refresh();
+    if (!document.hidden && !document.querySelector("dialog[open]")) await refresh();
     schedule();
   }, isBusy() ? BUSY_MS : IDLE_MS);
 }

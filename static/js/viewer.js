@@ -12,7 +12,7 @@ const links = () => [...document.querySelectorAll("main [data-view]")];
 
 /** A tile's own links, such as "More like this", as buttons. */
 function actionsOf(link) {
-  return [...(link.closest(".tile")?.querySelectorAll("[data-action]") ?? [])].reverse().map((action) =>
+  return [...(link.closest(".tile")?.querySelectorAll("[data-action]") ?? [])].map((action) =>
     Object.assign(document.createElement("a"), {
       className: "button",
       href: action.href,

@@ -1,0 +1,64 @@
+"""What several of the web tests look for."""
+
+import re
+import threading
+from contextlib import contextmanager
+
+PHONE = {"viewport": {"width": 375, "height": 740}, "has_touch": True, "is_mobile": True}
+
+
+def ids_by_name(library):
+    return {photo.name: photo.id for photo in library.browse(limit=1000).photos}
+
+
+def tile_ids(html):
+    return [int(id) for id in re.findall(r'<li id="photo-(\d+)"', html)]
+
+
+def found(library, *query, **options):
+    return [match.id for match in library.search(*query, **options).matches]
+
+
+def expect_tiles(page, ids):
+    """Wait until the page shows exactly these photos, in this order."""
+    from playwright.sync_api import expect
+
+    expect(page.locator(".tile")).to_have_count(len(ids))
+    for place, id in enumerate(ids[:12]):
+        expect(page.locator(".tile").nth(place)).to_have_id(f"photo-{id}")
+    assert tile_ids(page.content()) == ids
+
+
+def assert_accessible(page):
+    from axe_playwright_python.sync_playwright import Axe
+
+    violations = Axe().run(page).response["violations"]
+    serious = [
+        (violation["id"], [node["html"] for node in violation["nodes"]])
+        for violation in violations
+        if violation["impact"] in ("serious", "critical")
+    ]
+    assert serious == [], page.url
+    width = page.evaluate("document.documentElement.scrollWidth")
+    assert width <= page.viewport_size["width"], page.url
+
+
+@contextmanager
+def busy(jobs):
+    """A job that is 30% done, and stays so until it is cancelled or the block ends."""
+    started, released = threading.Event(), threading.Event()
+
+    def work(progress):
+        progress.begin("Reading photos", 10)
+        progress.advance(3)
+        started.set()
+        while not released.wait(0.01):
+            progress.check()
+
+    job = jobs.submit("Indexing", work)
+    started.wait()
+    try:
+        yield job
+    finally:
+        released.set()
+        jobs.wait()
