@@ -187,6 +187,13 @@ def test_transparency_lies_on_white_and_hidden_colors_stay_hidden(format, mode):
     assert (picture.alpha.getpixel((9, 9)), picture.alpha.getpixel((300, 9))) == (0, 255)
 
 
+def test_a_deep_scan_in_which_zero_is_white_is_no_negative():
+    gray = PHOTO.convert("L")
+    data = encoded(Image.fromarray(65535 - np.asarray(gray, dtype=np.uint16) * 257), "TIFF")
+    black_is_zero, white_is_zero = (struct.pack("<HHIH", 262, 3, 1, value) for value in (1, 0))
+    assert difference(images.decode(data.replace(black_is_zero, white_is_zero)).image, gray) < 1
+
+
 def test_an_opaque_alpha_channel_changes_nothing():
     with_alpha = images.decode(encoded(PHOTO.convert("RGBA"), "PNG"))
     assert with_alpha == images.decode(encoded(PHOTO, "PNG"))

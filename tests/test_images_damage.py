@@ -57,6 +57,18 @@ def test_trailing_bytes_and_real_gray_are_no_damage(trailer, options):
     assert (picture.damaged, picture.compound, picture.image.size) == (False, False, (320, 240))
 
 
+@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"optimize": True}])
+def test_a_plain_gray_jpeg_is_whole(options):
+    picture = images.decode(encoded(Image.new("RGB", (64, 48), "gray"), "JPEG", **options))
+    assert (picture.damaged, picture.image.size) == (False, (64, 48))
+
+
+def test_a_broken_profile_does_not_cost_the_rotation():
+    data = encoded(PHOTO, "JPEG", exif=exif(Orientation=6))
+    picture = images.decode(data[:2] + b"\xff\xe2\0\x0eICC_PROFILE\0" + data[2:])
+    assert (picture.width, picture.height) == (360, 480)
+
+
 @pytest.mark.filterwarnings("ignore:.*(Corrupt EXIF|Truncated File|malformed MPO)")
 @pytest.mark.parametrize(
     ("marker", "content"),

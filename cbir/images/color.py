@@ -7,12 +7,13 @@ from io import BytesIO
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageChops
+from PIL.ExifTags import Base as Tag
 
 if TYPE_CHECKING:
     from PIL.ImageCms import ImageCmsTransform
 
-_BITS_PER_SAMPLE = 258  # a TIFF tag
+_WHITE_IS_ZERO = 0
 _STRIP_PIXELS = 1 << 20
 _HEADER_BYTES = 1 << 16
 _NAMED_PRIMARIES = re.compile(rb"colrnclx\0(.)", re.DOTALL)
@@ -110,12 +111,13 @@ def _eight_bit_gray(image: Image.Image) -> Image.Image:
         if transparent is not None:
             levels[strip == transparent] = 255
         gray.paste(Image.fromarray(levels.astype(np.uint8)), (0, top))
-    return gray
+    negative = getattr(image, "tag_v2", {}).get(Tag.PhotometricInterpretation) == _WHITE_IS_ZERO
+    return ImageChops.invert(gray) if negative else gray
 
 
 def _white_level(image: Image.Image) -> float:
     if image.mode.startswith("I;16"):
-        bits: int = getattr(image, "tag_v2", {}).get(_BITS_PER_SAMPLE, (16,))[0]
+        bits: int = getattr(image, "tag_v2", {}).get(Tag.BitsPerSample, (16,))[0]
         return float(2**bits - 1)
     # Floats and 32-bit integers state no range. Highlights in floats may pass 1.
     brightest = image.getextrema()[1]

@@ -40,7 +40,7 @@ def from_pillow(image: Image.Image, side: int = SIDE) -> Picture:
     limits.admit_pixels(image.size, memory=0)
     if 0 in image.size:
         raise BadPicture("The image has no pixels. Give one that is at least 1×1.")
-    with suppress(BadPicture, OSError, ValueError):
+    with suppress(BadPicture, OSError, SyntaxError, ValueError):
         if data := _unedited_file(image):
             return decode(data, side)
     try:

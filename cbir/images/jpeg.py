@@ -1,8 +1,10 @@
 """JPEG and MPO: decoded at reduced scale, and from their good part when the end is damaged."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from io import BytesIO
+from itertools import chain
 
 import numpy as np
 from PIL import Image
@@ -13,7 +15,8 @@ from cbir.images.picture import Decoded, fitted
 
 _END = b"\xff\xd9"
 _MP_ENTRIES = 0xB002
-_METADATA = (0xE1, 0xE2, 0xED)  # the segments of EXIF and XMP, of ICC and MPO, of Photoshop
+# Segments to do without if Pillow trips: Photoshop's, ICC and MPO; then EXIF and XMP too.
+_DISPENSABLE = (b"\xed\xe2", b"\xed\xe2\xe1")
 # Markers that cannot occur among the pixels. A progressive file has tables between its scans.
 _STRAY_MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")
 _STRAY_MARKER_PROGRESSIVE = re.compile(rb"\xff[^\x00\xc4\xd0-\xd7\xda\xdb\xdd\xff]")
@@ -48,21 +51,20 @@ def _decode(data: bytes, side: int) -> Decoded:
 
 def _open(data: bytes) -> tuple[JpegImageFile, int]:
     """The picture, not yet decoded, and the offset at which its pixels begin."""
-    file = BytesIO(data)
-    try:
-        image = jpeg_factory(file)
-    except Exception:  # Pillow parses all metadata on opening, and trips over some of it
-        file = BytesIO(_with_metadata_hidden(data))
-        image = JpegImageFile(file)
-    return image, file.tell()
+    # Pillow parses all metadata on opening, and broken metadata raises almost anything.
+    for version in chain([data], (_hiding(markers, data) for markers in _DISPENSABLE)):
+        file = BytesIO(version)
+        with suppress(Exception):
+            return jpeg_factory(file), file.tell()
+    raise OSError("broken header")
 
 
-def _with_metadata_hidden(data: bytes) -> bytes:
-    """The file with its metadata segments relabelled as comments."""
+def _hiding(markers: bytes, data: bytes) -> bytes:
+    """The file with these kinds of segment relabelled as comments."""
     hidden = bytearray(data)
     at = 2
     while at + 4 <= len(data) and data[at] == 0xFF and data[at + 1] != 0xDA:
-        if data[at + 1] in _METADATA:
+        if data[at + 1] in markers:
             hidden[at + 1] = 0xFE
         at += 2 + int.from_bytes(data[at + 2 : at + 4])
     return bytes(hidden)
@@ -86,7 +88,9 @@ def _ends_early(data: bytes, image: Image.Image, side: int) -> bool:
     """
     if not _is_fill(np.array(image.getpixel((image.width - 1, image.height - 1)))).all():
         return False
-    extended = _decode(_intact_part(data) + bytes(range(1, 255)) + _END, side)
+    _, start = _open(data)
+    end = data.find(_END, start)
+    extended = _decode(data[:end] + bytes(range(1, 255)) + _END, side)
     return extended.image.tobytes() != image.tobytes()
 
 
