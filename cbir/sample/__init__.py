@@ -1,7 +1,7 @@
 """A folder of sample photos, for trying cbir before giving it one's own."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from importlib.util import find_spec
 from io import BytesIO
@@ -22,6 +22,12 @@ _PHOTOS = {
     "china": ("summer-palace", [(40, 0, 360, 427), (200, 120, 640, 400)]),
     "flower": ("dahlia", [(130, 40, 490, 400), (160, 0, 480, 427)]),
 }
+_EDITS: list[tuple[str, str, Callable[[Image.Image], Image.Image]]] = [
+    ("Garden/summer-palace.jpg", "small", lambda image: image.reduce(2)),
+    ("Mountains/lake-1.jpg", "small", lambda image: image.reduce(2)),
+    ("Garden/dahlia.jpg", "mirrored", ImageOps.mirror),
+    ("Garden/summer-palace.jpg", "gray", ImageOps.grayscale),
+]
 _CREDITS = """\
 The pictures named summer-palace and dahlia are made from the two sample photos in scikit-learn.
 Some are cropped, mirrored, reduced or turned gray. All other pictures were drawn by cbir.
@@ -54,12 +60,7 @@ def _files() -> Iterator[tuple[str, bytes]]:
     yield from files.items()
     for name in ("Seaside/sunset-1.jpg", "Night/aurora-2.jpg", "Garden/dahlia.jpg"):
         yield f"Backup/{Path(name).name}", files[name]
-    for name, edit, change in [
-        ("Garden/summer-palace.jpg", "small", lambda image: image.reduce(2)),
-        ("Mountains/lake-1.jpg", "small", lambda image: image.reduce(2)),
-        ("Garden/dahlia.jpg", "mirrored", ImageOps.mirror),
-        ("Garden/summer-palace.jpg", "gray", ImageOps.grayscale),
-    ]:
+    for name, edit, change in _EDITS:
         edited = change(images.decode(files[name], side=640).image)
         yield f"Shared/{Path(name).stem}-{edit}.jpg", _jpeg(edited, _date(name))
     yield "CREDITS.txt", _CREDITS.encode()

@@ -42,7 +42,7 @@ def sunset(canvas: Canvas, number: int) -> None:
     canvas.disc(sun, shore - canvas.between(0.06, 0.13), canvas.between(0.04, 0.07), "#fffbe6")
     headlands = canvas.peaks(shore + 0.05, 0.04) - 0.3 * abs(canvas.x - sun)
     canvas.land(headlands, mix(dark, sky[1], 0.35), dark, shore)
-    canvas.reflect(shore, dark)
+    canvas.reflect(shore, mix(dark, "#d0301a", 0.6), 0.3)
     if number % 2:
         _sailboat(canvas, shore + 0.12, dark)
     else:
@@ -185,7 +185,9 @@ def aurora(canvas: Canvas, number: int) -> None:
     down = np.linspace(0, 1, 110)[:, None]
     for color, level in ((fringe, 0.26), (light, 0.34), (light, 0.52)):
         above = canvas.hills(level, 0.13)[::3] - down
-        rays = np.convolve(canvas.between(0.2, 1.5, above.shape[1]), np.hanning(9) / 4, "same")
+        rays = np.convolve(
+            0.2 + 1.3 * canvas.random.random(above[0].size), np.hanning(9) / 4, "same"
+        )
         canvas.veil(color, 0.85 * np.exp(np.minimum(-above / (0.12 * rays), above / 0.025)))
     canvas.stars(220, 0.7)
     canvas.land(canvas.peaks(0.66, 0.08), "#5f93a3", "#0a2233", 0.78)
