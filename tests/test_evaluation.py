@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from dataclasses import asdict
 from pathlib import Path
 from xml.etree import ElementTree
@@ -13,6 +14,7 @@ from hypothesis import strategies as st
 from PIL import Image
 from sklearn.metrics import average_precision_score
 
+from benchmarks import first_paper, second_paper
 from cbir.descriptors import METHODS
 from cbir.errors import BadOption, Cancelled
 from cbir.evaluation import evaluate, html_report, metrics, table
@@ -133,3 +135,14 @@ def test_a_chart_is_valid_svg_with_its_lines_inside(most):
     assert 0 < left < right < float(chart.get("width"))
     assert 0 < high <= low < float(chart.get("height"))
     assert (high < low / 2) == bool(most)
+
+
+def test_both_papers_experiments_run_on_any_labelled_folder(classes, tmp_path, capsys):
+    first_paper.main([str(classes), "--plots", str(tmp_path / "plots")])
+    second_paper.main([str(classes), "--plots", str(tmp_path / "plots"), "--classes", "a", "b"])
+    printed = capsys.readouterr().out
+    assert "8 queries in 10 photos" in printed
+    assert "nan" not in printed
+    shown = (Path(__file__).parents[1] / "docs" / "papers.md").read_text(encoding="utf-8")
+    written = {plot.name for plot in (tmp_path / "plots").iterdir()}
+    assert written == set(re.findall(r"\(plots/(.+?)\)", shown))

@@ -116,7 +116,13 @@ def _methods(options: Options, every: bool) -> list[Method]:
 def _score(
     library: Library, labels: Labels, queries: list[int], method: Method, progress: Progress
 ) -> Score:
-    search = partial(library.search, **method._asdict())
+    search = partial(
+        library.search,
+        by=method.by,
+        measure=method.measure,
+        joint=method.joint,
+        epsilon=method.epsilon,
+    )
     ranks = [rank for rank in _RANKS if rank < len(labels.of)]
     timed = queries[:: math.ceil(len(queries) / _TIMED_QUERIES)]
     progress.begin(f"Scoring {method.by} {method.measure}", len(queries) + len(timed))
