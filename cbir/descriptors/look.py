@@ -20,7 +20,7 @@ DIMENSIONS = 256
 STABLE_DIMENSIONS = 64  # the leading ones, which resizing, mirroring and turning hardly change
 
 DIFFUSION = Diffusion(
-    stable=STABLE_DIMENSIONS, neighbors=15, temperature=0.1, persistence=0.9, influence=0.4
+    stable=STABLE_DIMENSIONS, neighbors=12, temperature=0.08, persistence=0.93, influence=0.45
 )
 
 

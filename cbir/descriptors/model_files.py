@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ HOW_TO_INSTALL = (
     "`pip install torch --index-url https://download.pytorch.org/whl/cpu`."
 )
 
+_PACKAGES = ("torch", "transformers")
 _FILES = ("config.json", "model.safetensors")  # unlike a pickle, neither can hold code
 _KINDS = ("dinov2", "dinov2_with_registers")
 
@@ -27,7 +29,7 @@ _loading = threading.Lock()
 
 def installed() -> bool:
     """Whether the extra is there. Importing it would take seconds."""
-    return all(find_spec(package) for package in ("torch", "transformers"))
+    return all(find_spec(package) for package in _PACKAGES)
 
 
 def fetch(source: str) -> str:
@@ -46,8 +48,8 @@ def fetch(source: str) -> str:
 
 def load(model: str) -> Any:
     """The network that `fetch` named, ready to run, on a GPU if there is one."""
-    _require_extra()
     with _loading:
+        _require_extra()
         return _load(model)
 
 
@@ -55,6 +57,11 @@ def _require_extra() -> None:
     if not installed():
         raise Unavailable(HOW_TO_INSTALL)
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # read when the hub is first imported
+    try:
+        for package in _PACKAGES:
+            import_module(package)
+    except (ImportError, OSError) as error:  # the latter for a missing DLL
+        raise Unavailable(f"{HOW_TO_INSTALL} The present install is broken: {error}") from error
 
 
 def _pin(name: str) -> str:
@@ -113,8 +120,6 @@ def _load(model: str) -> Any:
         raise Unavailable(f"The model {name} has changed since it was chosen. {_remedy(name)}")
     try:
         network = _read_network(_folder(name))
-    except ImportError as error:
-        raise Unavailable(f"{HOW_TO_INSTALL} The present install fails: {error}") from error
     except Exception as error:  # a wrong file fails in many ways, with no common base
         raise Unavailable(f"{name} is not a whole DINOv2 model. {_remedy(name)}") from error
     return network.to(_device()).eval()

@@ -19,11 +19,10 @@ from cbir.measures.neighborhood import Diffusion
 
 __all__ = ["DEFAULT_MODEL", "HOW_TO_INSTALL", "describe_many", "descriptor", "fetch", "installed"]
 
-PATCHES = 117  # 13×9 for a 3:2 photo; the usual 224 px square has 256
+PATCHES = 100  # 12×8 for a 3:2 photo; the usual 224 px square has 256
 LOOK_DIMENSIONS = 128
 MODEL_DIMENSIONS = 384
-_LOOK_WEIGHT = 0.7  # beside the model's 1
-_PATCH_WEIGHT = 0.5  # of the mean patch token, beside the class token's 1
+_LOOK_WEIGHT = 0.6  # beside the model's 1
 _BATCH = 16
 
 # ImageNet's, with which the model was trained.
@@ -31,7 +30,7 @@ _MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
 _DEVIATION = np.array([0.229, 0.224, 0.225], np.float32) * 255
 
 DIFFUSION = Diffusion(
-    stable=look.STABLE_DIMENSIONS, neighbors=15, temperature=0.1, persistence=0.9, influence=0.2
+    stable=look.STABLE_DIMENSIONS, neighbors=20, temperature=0.04, persistence=0.85, influence=0.4
 )
 
 
@@ -51,7 +50,7 @@ def descriptor(model: str | None) -> Descriptor:
         describe=describe,
         measures={"angle": Angle},
         blend=blend_directions,
-        rerank=Rerank(400, lambda rows: DIFFUSION.distances(rows.query, rows.vectors)),
+        rerank=Rerank(500, lambda rows: DIFFUSION.distances(rows.query, rows.vectors)),
     )
 
 
@@ -65,7 +64,7 @@ def describe_many(model: str, images: Sequence[Image.Image]) -> NDArray[np.int8]
     for size, rows in by_size.items():
         for start in range(0, len(rows), _BATCH):
             batch = rows[start : start + _BATCH]
-            pixels = np.stack([images[row].resize(size, Image.Resampling.BICUBIC) for row in batch])
+            pixels = np.array([images[row].resize(size, Image.Resampling.BICUBIC) for row in batch])
             for row, meaning in zip(batch, _embed(network, pixels), strict=True):
                 vectors[row] = _fuse(meaning, look.direction(Sample(images[row])))
     return vectors
@@ -86,7 +85,10 @@ def _embed(network: Any, pixels: Array) -> Array:
     inputs = torch.from_numpy((pixels - _MEAN) / _DEVIATION).permute(0, 3, 1, 2)
     with torch.inference_mode():
         tokens = network(inputs.to(network.device)).last_hidden_state.cpu().numpy()
-    meanings = unit(tokens[:, 0]) + _PATCH_WEIGHT * unit(tokens[:, 1:].mean(axis=1))
+    patches = tokens[:, 1 + getattr(network.config, "num_register_tokens", 0) :]
+    # The class token says what kind of picture it is. The patches' extremes keep the things that
+    # stand out in it, however small, which a mean would drown in sky and grass.
+    meanings = unit(tokens[:, 0]) + unit(patches.max(axis=1) + patches.min(axis=1))
     # A wider model's values are added up in turn, which roughly keeps the angles between rows.
     padded = np.pad(meanings, ((0, 0), (0, -meanings.shape[1] % MODEL_DIMENSIONS)))
     return unit(padded.reshape(len(padded), -1, MODEL_DIMENSIONS).sum(axis=1))

@@ -66,6 +66,12 @@ class Diffusion:
         rank = max(count - 1 - self.neighbors, 0)
         near = cosines >= np.partition(cosines, rank, axis=1)[:, rank, None]
         np.fill_diagonal(near, False)
-        start, end = np.divmod(np.flatnonzero(near | near.T), count)
+        start, end = np.divmod(np.flatnonzero(near), count)
+        one_sided = ~near[end, start]
         weights = np.exp((cosines[start, end] - 1) / self.temperature, dtype=np.float64)
-        return start, end, np.where(near[start, end] & near[end, start], 1, _ONE_SIDED) * weights
+        weights[one_sided] *= _ONE_SIDED
+        return (
+            np.concatenate([start, end[one_sided]]),
+            np.concatenate([end, start[one_sided]]),
+            np.concatenate([weights, weights[one_sided]]),
+        )

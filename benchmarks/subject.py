@@ -1,0 +1,89 @@
+"""Speed and mAP of `subject`, with plain DINOv2-small at 224 px beside it.
+
+    python benchmarks/subject.py FOLDER [--speed-only]
+
+Each subfolder of FOLDER is a class. Both sides are timed from a decoded picture to its vector, on
+the CPU, in batches taken in turn so that other load on the machine slows both alike.
+"""
+
+import argparse
+import time
+from pathlib import Path
+
+import numpy as np
+import torch
+from PIL import ImageOps
+
+from cbir import images
+from cbir.descriptors import model_files, subject
+from cbir.evaluation import evaluate
+from cbir.evaluation.labelled import class_of
+from cbir.evaluation.metrics import average_precision
+from cbir.measures.dense import unit
+
+BATCH = 32
+TIMED_PHOTOS = 320
+
+
+def plain(network, pictures):
+    """The model's standard use: shorter side 256, the central 224 px square, the class token."""
+    squares = [ImageOps.fit(picture, (224, 224), bleed=1 / 16) for picture in pictures]
+    pixels = (np.stack(squares) / 255 - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]
+    inputs = torch.tensor(pixels, dtype=torch.float32).permute(0, 3, 1, 2)
+    with torch.inference_mode():
+        return network(inputs).pooler_output.numpy()
+
+
+def batches(paths, side):
+    for start in range(0, len(paths), BATCH):
+        yield [images.decode(images.read(path), side).image for path in paths[start:][:BATCH]]
+
+
+def photos_a_second(describers, paths):
+    seconds = np.zeros(len(describers))
+    for number, pictures in enumerate(batches(paths, images.SIDE)):
+        for place, describe in enumerate(describers):
+            if number == 0:
+                describe(pictures[:2])  # the first call sets things up
+            began = time.perf_counter()
+            describe(pictures)
+            seconds[place] += time.perf_counter() - began
+    return len(paths) / seconds
+
+
+def plain_map(network, paths, folder):
+    vectors = unit(np.concatenate([plain(network, pictures) for pictures in batches(paths, 512)]))
+    classes = np.array([class_of(path, folder) or "" for path in paths])
+    precisions = []
+    for query in np.flatnonzero(classes != ""):
+        order = np.argsort(-vectors @ vectors[query])
+        hits = classes[order[order != query]] == classes[query]
+        if hits.any():
+            precisions.append(average_precision(hits, hits.sum()))
+    return np.mean(precisions)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--speed-only", action="store_true")
+    arguments = parser.parse_args()
+    folder = arguments.folder
+    paths = sorted(path for path in folder.rglob("*") if images.is_picture_name(path.name))
+    if not paths:
+        parser.error(f"there are no pictures in {folder}")
+
+    model = subject.fetch(subject.DEFAULT_MODEL)
+    network = model_files.load(model).cpu()
+    ours, theirs = photos_a_second(
+        [lambda batch: subject.describe_many(model, batch), lambda batch: plain(network, batch)],
+        paths[:: max(len(paths) // TIMED_PHOTOS, 1)],
+    )
+    print(f"Photos a second: subject {ours:.1f}, plain {theirs:.1f}, ratio {ours / theirs:.2f}")
+    if not arguments.speed_only:
+        ours = evaluate(folder, by="subject").scores[0].map
+        print(f"mAP: subject {ours:.3f}, plain {plain_map(network, paths, folder):.3f}")
+
+
+if __name__ == "__main__":
+    main()
