@@ -70,7 +70,7 @@ def compare(larger: Original, smaller: Original) -> Verdict:
     return Verdict.SAME
 
 
-def better(larger: Original, smaller: Original, verdict: Verdict) -> Original:
+def better(verdict: Verdict, larger: Original, smaller: Original) -> Original:
     """Undamaged; then more pixels, unless enlarged; with EXIF; less compressed; older."""
     # Some originals are as soft as an enlargement. But an enlargement is never the older file.
     if verdict is Verdict.SAME_DETAIL and larger.files[0].modified >= smaller.files[0].modified:

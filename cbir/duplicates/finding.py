@@ -58,7 +58,7 @@ class _Referee:
                     store.add_comparisons(db, [(*_key(batch[i]), new) for i, new in fresh.items()])
             for index, both in enumerate(batch):
                 verdict = fresh.get(index, verdicts[index])
-                yield comparison.better(*both, Verdict(verdict)).photo.id if verdict else None
+                yield comparison.better(Verdict(verdict), *both).photo.id if verdict else None
             self._progress.check()
 
     def _compare(self, pairs: dict[int, list[Original]]) -> dict[int, Verdict]:

@@ -1,26 +1,119 @@
-"""Whether two aligned pictures show the same detail."""
+"""Whether two aligned pictures show the same detail, a caption aside. Amounts are gray levels."""
+
+from functools import cached_property
 
 import numpy as np
 
 from cbir.descriptors.copy.overlay import Overlay
-from cbir.descriptors.copy.planes import blurred, tiled
+from cbir.descriptors.copy.planes import blurred, slopes, tiled
 from cbir.measures.base import Array
 
-_SIDE = 192
-_TILE = 6
+_SIDE, _TILE = 192, 6
+_TEXT_SIDE, _TEXT_TILE = 320, 4  # single words need all that a thumbnail has
+_FAINTEST = 0.5  # less detail than this is the rounding of a blank or dark picture
+_FEWEST_TILES = 12
+_CORRELATION = 0.82  # about what half size at JPEG quality 30 leaves of a hazy photo
+_DRIFT = 0.25  # pixels; between two shots, parallax and roll move some parts by more
+_STRAY_TILES = 2
 
 
 def agreement(overlay: Overlay) -> float | None:
-    size = overlay.resolution
-    width, height = (
-        np.maximum(size * min(_SIDE / size.max(), 1), 4 * _TILE).astype(int) // _TILE * _TILE
-    )
-    planes = overlay.planes(int(width), int(height))
-    first, second = blurred(planes, 0.7) - blurred(planes, 2)
-    a, b, ab = tiled(np.add, np.stack([first**2, second**2, first * second]), _TILE) / _TILE**2
-    correlation = ab / np.sqrt(a * b + 1e-6)
-    detailed = np.minimum(a, b) > 1
-    if detailed.sum() < 8:
+    """The correlation of their detail, or None unless they are the same picture."""
+    tiles = _Tiles(overlay, _SIDE, _TILE)
+    if tiles.distinct < _FEWEST_TILES:
         return None
-    score = float(np.median(correlation[detailed]))
-    return score if score > 0.85 else None
+    if tiles.correlation < _CORRELATION or tiles.drift() > _DRIFT:
+        return None
+    paper = tiles.is_paper()
+    if tiles.conflicts(paper) > _STRAY_TILES:
+        return None
+    if paper and _Tiles(overlay, _TEXT_SIDE, _TEXT_TILE).conflicts(paper):
+        return None
+    return tiles.correlation
+
+
+class _Tiles:
+    """The detail of both pictures, compared in small squares."""
+
+    def __init__(self, overlay: Overlay, side: int, tile: int) -> None:
+        size = overlay.resolution
+        counts = np.maximum(size * min(side / size.max(), 1) // tile, 4).astype(int)
+        self._tile = tile
+        self._planes = overlay.planes(*(counts * tile).tolist())
+        self._detail = blurred(self._planes, 0.7) - blurred(self._planes, 2)
+        self._strengths = np.sqrt(self._means(self._detail**2)) + 1e-3
+        products = self._means(self._detail[0] * self._detail[1])
+        self.correlations = products / self._strengths.prod(axis=0)
+        weaker = self._strengths.min(axis=0)
+        self.distinct = int((weaker > _FAINTEST).sum())
+        # The richer half, without the faint ones; but never none.
+        self.detailed = weaker >= min(max(np.median(weaker), _FAINTEST), weaker.max())
+
+    def _means(self, planes: Array) -> Array:
+        return tiled(np.add, planes, self._tile) / self._tile**2
+
+    @cached_property
+    def correlation(self) -> float:
+        return float(np.median(self.correlations[self.detailed]))
+
+    def drift(self) -> float:
+        """By how many pixels the tiles that match lie beside each other, typically."""
+        first, second = self._detail
+        gradient = slopes(first + second) / 2
+        gain = np.median((self._strengths[0] / self._strengths[1])[self.detailed])
+        errors = (first - gain * second) / np.sqrt(gain)
+        shifts = self._means(gradient * errors) / (self._means(gradient**2) + 1)
+        return float(np.median(np.hypot(*shifts)[self.detailed]))
+
+    def is_paper(self) -> bool:
+        """Whether both are mostly a plain ground, as screenshots and scans are."""
+        samples = self._planes[:, ::2, ::2].astype(np.uint8).reshape(2, -1)
+        commonest = min(np.convolve(np.bincount(one), np.ones(5)).max() for one in samples)
+        return bool(commonest > 0.3 * samples.shape[1])
+
+    def conflicts(self, paper: bool) -> int:
+        """How many tiles have detail in one picture that the other lacks, captions aside."""
+        unexplained = self._strengths.max(axis=0) * np.sqrt(1 - self.correlations.clip(0, 1) ** 2)
+        # JPEG rings around strong detail, so the tiles beside it are allowed more.
+        ringing = 0.2 * blurred(self._strengths.min(axis=0), 0.7)
+        allowed = np.maximum(3 + ringing, 2.5 * np.median(unexplained[self.detailed]))
+        # Fine text aliases, so many tiles match loosely. A changed word stands out from them.
+        loose = np.sort(self.correlations[self._strengths.min(axis=0) > 4])[:8].max(initial=0)
+        worst = np.clip(loose - 0.17, 0.55 if paper else 0.7, 0.8)
+        conflicts = (unexplained > allowed) & (self.correlations < worst) & ~self._burnt_out()
+        # A border bleeds into the outermost tiles.
+        conflicts[[0, -1]] = conflicts[:, [0, -1]] = False
+        captions = [rows for rows in _bands(conflicts) if self._is_caption(conflicts, rows, paper)]
+        if sum(rows.stop - rows.start for rows in captions) <= 0.45 * len(conflicts):
+            for rows in captions:
+                conflicts[rows] = False
+        return int(conflicts.sum())
+
+    def _burnt_out(self) -> Array:
+        """The tiles that have lost detail to white, if one picture is the other brightened."""
+        lights = self._means(self._planes)
+        lighter = int(lights[1].sum() > lights[0].sum())
+        middling = (lights[lighter] > 40) & (lights[lighter] < 200)
+        brightened = lights[lighter, middling].sum() > 1.08 * lights[1 - lighter, middling].sum()
+        return np.asarray(brightened & (lights[lighter] > 200))
+
+    def _is_caption(self, conflicts: Array, rows: slice, paper: bool) -> bool:
+        """A wide strip where one picture has much more detail (letters) or much less (a bar)."""
+        band = conflicts[rows]
+        columns = np.flatnonzero(band.any(axis=0))
+        first, second = self._strengths[:, rows][:, band]
+        if len(columns) < max(2 * len(band) - 2, 3):
+            return False
+        if not paper:
+            thin = len(band) <= len(conflicts) / 6
+            return bool(thin or np.median(np.abs(np.log(first / second))) > np.log(1.3))
+        # On paper, another line of its own text must not pass for one.
+        weaker, stronger = sorted(np.quantile(one, 0.75) for one in (first, second))
+        own = np.quantile(self._strengths.min(axis=0)[self.detailed], 0.9)
+        return bool(stronger > max(2.5 * weaker, 1.3 * own, 10))
+
+
+def _bands(conflicts: Array) -> list[slice]:
+    """The runs of rows that have conflicts."""
+    edges = np.flatnonzero(np.diff(conflicts.any(axis=1), prepend=False, append=False))
+    return [slice(start, stop) for start, stop in edges.reshape(-1, 2).tolist()]

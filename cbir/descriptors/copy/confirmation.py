@@ -1,5 +1,6 @@
 """The second stage: which rows of a shortlist are copies, by their pixels."""
 
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
@@ -14,25 +15,26 @@ from cbir.descriptors.copy.planes import turned_image
 from cbir.descriptors.copy.sketch import unpacked
 from cbir.measures.base import Array
 
-_BATCH = 64  # rows searched for crops at a time; a batch without a copy is the last
+_BATCH = 48  # rows searched for crops at a time; a batch with few copies is the last
 _PATIENCE = 3  # failed checks in a row, and one more for every four copies, that end a list
 _NEAREST = 1e-4  # only an identical file is at distance 0
 
 
 def confirm(shortlist: Shortlist) -> NDArray[np.float64]:
     """Above 0 and below 1 for the same picture, and infinity for the rest."""
-    # Files with equal pixels are checked once, however many there are.
-    firsts: dict[bytes, int] = {}
-    twins = [firsts.setdefault(row.tobytes(), i) for i, row in enumerate(shortlist.vectors)]
     checks = _Checks(shortlist)
-    rows = np.fromiter(firsts.values(), int)
+    # Files with equal pixels are checked once, however many there are.
+    _, firsts, twins = np.unique(
+        checks.sketches["checksum"], return_index=True, return_inverse=True
+    )
+    rows = np.sort(firsts)
     checks.run(rows, whole_placements(checks.query, checks.sketches[rows]))
     rows = rows[np.isinf(checks.distances[rows])]
     for start in range(0, len(rows), _BATCH):
         batch = rows[start : start + _BATCH]
-        if not checks.run(batch, part_placements(checks.query, checks.sketches[batch])):
+        if checks.run(batch, part_placements(checks.query, checks.sketches[batch])) < _PATIENCE:
             break
-    return checks.distances[twins]
+    return np.asarray(checks.distances[firsts[twins]])
 
 
 class _Checks:
@@ -46,24 +48,24 @@ class _Checks:
     def _query_image(self) -> Image.Image:
         return self._shortlist.query_image().convert("L")
 
-    def run(self, rows: Array, placements: list[Placement]) -> int:
+    def run(self, rows: Array, placements: Iterable[Placement]) -> int:
         """Check placements in turn until too many fail, and count the copies."""
         copies = failures = 0
-        for index, turn, box in placements:
-            row = int(rows[index])
+        for placement in placements:
+            row = int(rows[placement.row])
             if np.isfinite(self.distances[row]):
                 continue
-            self.distances[row] = self._distance(row, turn, box)
+            self.distances[row] = self._distance(row, placement)
             if np.isfinite(self.distances[row]):
                 copies, failures = copies + 1, 0
             elif (failures := failures + 1) >= _PATIENCE + copies // 4:
                 break
         return copies
 
-    def _distance(self, row: int, turn: int, box: Array) -> float:
-        other = turned_image(self._shortlist.thumbnail(row).convert("L"), turn)
-        overlay = Overlay(self._query_image, other, box)
-        score = agreement(overlay) if overlay.fit() else None
+    def _distance(self, row: int, placement: Placement) -> float:
+        other = turned_image(self._shortlist.thumbnail(row).convert("L"), placement.turn)
+        overlay = Overlay(self._query_image, other, placement.box)
+        score = agreement(overlay) if overlay.fit(placement.rough) else None
         if score is None:
             return np.inf
         # Of two copies that agree as well, the one that is less cropped comes first.

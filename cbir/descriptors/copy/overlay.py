@@ -3,11 +3,12 @@
 import numpy as np
 from PIL import Image
 
-from cbir.descriptors.copy.planes import blurred
+from cbir.descriptors.copy.planes import blurred, plane, slopes
 from cbir.measures.base import Array
 
-# The sides at which the pictures are fitted, each with the correlation needed to go on.
-_ROUNDS = ((24, 0.3), (32, 0.45), (48, 0.5), (96, 0.5))
+# Each round: the side at which the pictures are fitted, how steeply the parts that disagree are
+# discounted, and the correlation needed to go on.
+_ROUNDS = ((24, 1, 0.35), (48, 2, 0.5), (96, 2, 0.5))
 _SMALLEST_OVERLAP = 0.08  # of either picture
 
 
@@ -26,7 +27,7 @@ class Overlay:
 
     @property
     def share(self) -> float:
-        """How much of the larger view the two have in common."""
+        """How much of the wider view the two have in common."""
         return min(float((part[1] - part[0]).clip(0).prod()) for part in self._parts)
 
     @property
@@ -37,21 +38,22 @@ class Overlay:
 
     def planes(self, width: int, height: int) -> Array:
         """The common part of both, as float32 of shape (2, height, width)."""
-        views = [
-            image.resize((width, height), Image.Resampling.BILINEAR, (*(part * image.size).flat,))
-            for image, part in zip(self._images, self._parts, strict=True)
-        ]
-        return np.array([np.asarray(view) for view in views], np.float32)
+        planes = []
+        for image, (start, end) in zip(self._images, self._parts, strict=True):
+            # The filter reaches past its box, and would draw in a border.
+            inset = (end - start) / (width, height) * 0.6
+            corners = np.array([start + inset, end - inset]) * image.size
+            planes.append(plane(image, (width, height), (*corners.flat,)))
+        return np.stack(planes)
 
-    def fit(self) -> bool:
+    def fit(self, rough: bool) -> bool:
         """Align the two by Lucas and Kanade's method, coarse to fine; False if they are unlike."""
-        for side, needed in _ROUNDS:
-            for _ in range(3):
-                correlation, shifts = _misfit(self.planes(side, side))
-                common = self._parts[0]
-                moved = common + shifts / side * (common[1] - common[0])
-                scale = (moved[1] - moved[0]) / (common[1] - common[0])
-                self._move(moved[0] + (self._corners - common[0]) * scale)
+        for side, steepness, needed in _ROUNDS[0 if rough else 1 :]:
+            for step in range(4):
+                correlation, shifts = _misfit(self.planes(side, side), steepness)
+                if not (rough or step) and correlation > 0.97 and np.abs(shifts).max() < 0.04:
+                    return True  # as good as exact, like most copies that are not cropped
+                self._shift(shifts / side)
                 if self.share < _SMALLEST_OVERLAP:
                     return False
                 if np.abs(shifts).max() < 0.3:
@@ -60,8 +62,14 @@ class Overlay:
                 return False
         return True
 
+    def _shift(self, shifts: Array) -> None:
+        """Move the other picture at the corners of the common part, by fractions of that part."""
+        start, end = self._parts[0]
+        scale = 1 + shifts[1] - shifts[0]
+        self._move(start + shifts[0] * (end - start) + (self._corners - start) * scale)
 
-def _misfit(planes: Array) -> tuple[float, Array]:
+
+def _misfit(planes: Array, steepness: int) -> tuple[float, Array]:
     """The planes' correlation, and the pixels by which to move the second one's corners."""
     side = planes.shape[-1]
     detail = blurred(planes, 0.7) - blurred(planes, 2.5)
@@ -69,12 +77,12 @@ def _misfit(planes: Array) -> tuple[float, Array]:
     first, second = detail / np.sqrt(blurred(detail**2, 2.5) + 1)
     correlation = np.vdot(first, second) / (np.linalg.norm(first) * np.linalg.norm(second) + 1)
     error = second - first
-    weights = 1 / (0.2 + blurred(error**2, 2.5))
-    down, across = np.gradient((first + second) / 2)
+    weights = 1 / (0.2 + blurred(error**2, 2.5)) ** steepness
+    across, down = slopes(first + second) / 2
     far = (np.arange(side, dtype=np.float32) + 0.5) / side
     near = 1 - far
-    slopes = np.stack([across * near, down * near[:, None], across * far, down * far[:, None]])
-    weighted = (slopes * weights).reshape(4, -1)
-    curvature = weighted @ slopes.reshape(4, -1).T + np.eye(4)
+    effects = np.stack([across * near, down * near[:, None], across * far, down * far[:, None]])
+    weighted = (effects * weights).reshape(4, -1)
+    curvature = weighted @ effects.reshape(4, -1).T + np.eye(4)
     shifts = np.linalg.solve(curvature, weighted @ error.ravel())
     return float(correlation), shifts.clip(-2, 2).reshape(2, 2)

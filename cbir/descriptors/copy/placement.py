@@ -1,17 +1,19 @@
 """Guesses, from sketches alone, at how a library picture lies over the query."""
 
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from cbir.descriptors.copy.planes import TURNS, swaps_axes, turned
+from cbir.descriptors.copy.planes import TURNS, slopes, swaps_axes, turned
 from cbir.descriptors.copy.sketch import GRID, LENGTH, all_turns
 from cbir.measures.base import Array
 from cbir.measures.dense import unit
 
 _SAME_LAYOUT = 0.95
-_SAME_EDGES = 0.6
+_SAME_EDGES, _SIMILAR_EDGES = 0.6, 0.4
+_WHOLE = np.array([0.0, 0, 1, 1])
 _STEPS = 16  # a part begins and ends at sixteenths of the whole
 _SMALLEST_PART = 0.42  # of the area
 _TURNED_ROWS = 3  # how many rows are also tried cropped and turned at once
@@ -21,31 +23,30 @@ class Placement(NamedTuple):
     row: int
     turn: int  # to apply to the row's picture first
     box: Array  # its left, top, right and bottom, where the query's are 0, 0, 1 and 1
+    rough: bool  # whether the box may be off by more than a pixel or two
 
 
-def whole_placements(query: Array, sketches: Array) -> list[Placement]:
+def whole_placements(query: Array, sketches: Array) -> Iterator[Placement]:
     """For the rows that show all that the query does, borders aside; the likeliest first."""
     layouts = sketches["layouts"].astype(np.float32).reshape(2 * len(sketches), -1)
     turnings = np.concatenate(all_turns(query["layouts"]))
     # Axes: the row; whole or inside its border; the same for the query; the turn.
     cosines = (layouts @ turnings.T).reshape(-1, 2, 2, len(TURNS)) / LENGTH**2
     rows = np.flatnonzero(cosines.max(axis=(1, 2, 3)) > _SAME_LAYOUT)
-    cosines = cosines[rows]
+    cosines = cosines[rows].reshape(len(rows), 4 * len(TURNS))
     # Grids tell apart what layouts cannot, such as screenshots of one program.
-    grids = _centered(sketches["grid"][rows])
     unturned = np.stack([_unturned(query["grid"], turn) for turn in TURNS])
-    whole = cosines[:, 0, 0]
-    fine = np.where(whole > _SAME_LAYOUT, grids @ _centered(unturned).T, whole)
-    cosines = np.minimum(cosines, 0.99)
-    cosines[:, 0, 0] = fine
-    placements = []
-    for index in np.argsort(-cosines.max(axis=(1, 2, 3)), kind="stable"):
+    grids = _centered(sketches["grid"][rows]) @ _centered(unturned).T
+    whole = cosines[:, : len(TURNS)]
+    whole[:] = np.where(whole > _SAME_LAYOUT, 1 + grids, whole)
+    # Lazily, since thousands of screenshots may come this far and only a few are checked.
+    for index in np.argsort(-cosines.max(axis=1), kind="stable"):
+        row = int(rows[index])
         row_bordered, bordered, turn = np.unravel_index(cosines[index].argmax(), (2, 2, len(TURNS)))
-        box = query["inside"].astype(float) if bordered else np.array([0.0, 0, 1, 1])
+        box = query["inside"].astype(float) if bordered else _WHOLE
         if row_bordered:
-            box = _around(box, _turned_box(sketches["inside"][rows[index]], int(turn)))
-        placements.append(Placement(int(rows[index]), int(turn), box))
-    return placements
+            box = _around(box, _turned_box(sketches["inside"][row], int(turn)))
+        yield Placement(row, int(turn), box, rough=False)
 
 
 def part_placements(query: Array, sketches: Array) -> list[Placement]:
@@ -66,21 +67,26 @@ def part_placements(query: Array, sketches: Array) -> list[Placement]:
     across, down = parts.across[wanted], parts.down[wanted]
     stretched = parts.samplers[:, None] @ _edges(query["grid"])
     templates = stretched[down].reshape(len(wanted), -1, GRID) @ parts.samplers[across].mT
-    templates = unit(templates.reshape(len(wanted), -1))
+    templates = templates.reshape(len(wanted), -1)
 
     edges = _edges(grids)
     covered = parts.samplers.sum(axis=2)
     energies = (covered @ (edges**2).sum(axis=1) @ covered.T)[:, down, across]
+    energies *= np.vecdot(templates, templates)
     scores = edges.reshape(len(tries), -1) @ templates.T / np.sqrt(energies + 1)
     scores *= fits[:, wanted]
 
     placements = []
     for index in np.argsort(-scores.max(axis=1), kind="stable"):
         best = scores[index].argmax()
-        if scores[index, best] < _SAME_EDGES:
-            break
-        box = np.stack([parts.spans[across[best]], parts.spans[down[best]]], axis=1).ravel()
-        placements.append(Placement(*tries[index], box))
+        row, turn = tries[index]
+        # The row with the nearest colors is nearly always the one, so it needs less.
+        if scores[index, best] >= (_SAME_EDGES if index else _SIMILAR_EDGES):
+            box = np.stack([parts.spans[across[best]], parts.spans[down[best]]], axis=1).ravel()
+            placements.append(Placement(row, turn, box, rough=True))
+    # The edges of a caption's bar can draw the best box away from the plain one.
+    if scores[0, parts.whole[wanted]].max() >= _SIMILAR_EDGES:
+        placements.append(Placement(0, 0, _WHOLE, rough=False))
     return placements
 
 
@@ -109,9 +115,9 @@ _parts = cache(_Parts)
 
 
 def _edges(grids: Array) -> Array:
-    """(..., 2, GRID, GRID) slopes of nearly equal length, or one horizon would outweigh the rest."""
-    slopes = np.stack(np.gradient(grids.astype(np.float32), axis=(-2, -1)), axis=-3)
-    return np.asarray(slopes / np.sqrt((slopes**2).sum(axis=-3, keepdims=True) + 4))
+    """(..., 2, GRID, GRID) slopes of nearly equal length, so that no one horizon decides."""
+    both = slopes(grids.astype(np.float32))
+    return np.moveaxis(both / np.sqrt((both**2).sum(axis=0) + 4), 0, -3)
 
 
 def _centered(grids: Array) -> Array:

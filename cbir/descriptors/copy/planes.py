@@ -53,6 +53,14 @@ def _gaussian(length: int, sigma: float) -> Array:
     return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
 
+def slopes(planes: Array) -> Array:
+    """Central differences across and down, along a new first axis; zero at the edges."""
+    both = np.zeros((2, *planes.shape), np.float32)
+    np.subtract(planes[..., 2:], planes[..., :-2], out=both[0, ..., 1:-1])
+    np.subtract(planes[..., 2:, :], planes[..., :-2, :], out=both[1, ..., 1:-1, :])
+    return both / 2
+
+
 def tiled(reduce: np.ufunc, planes: Array, side: int) -> Array:
     """One value for each whole square of `side` pixels; what is left at the edges is dropped."""
     *leading, height, width = planes.shape

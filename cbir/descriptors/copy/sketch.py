@@ -72,9 +72,7 @@ def unpacked(vectors: Array) -> Array:
 
 
 def all_turns(layouts: Array) -> Array:
-    """(..., 32) to (..., 8, 32). A picture after turn t has the dot product with the t-th of these
-    that it would have with the layout itself once turned.
-    """
+    """(..., 32) to (..., 8, 32): the t-th matches a picture that needs turn t to match."""
     return np.asarray(np.einsum("tjk,...k->...tj", _TURNINGS, layouts))
 
 
@@ -101,13 +99,14 @@ def _inside_border(pixels: Array) -> tuple[int, int, int, int]:
     height, width = pixels.shape
     corner = int(pixels[0, 0])
     content = (pixels < corner - _PLAIN) | (pixels > corner + _PLAIN)
-    left, right = _span(content.any(axis=0))
-    top, bottom = _span(content.any(axis=1))
+    left, right = _span(content)
+    top, bottom = _span(content.T)
     if 10 * (right - left) * (bottom - top) < width * height:
         return 0, 0, width, height
     return left, top, right, bottom
 
 
 def _span(content: Array) -> tuple[int, int]:
-    before, after = int(content.argmax()), int(content[::-1].argmax())
-    return (before, len(content) - after) if before and after else (0, len(content))
+    columns = np.asarray(content.any(axis=0))
+    before, after = int(columns.argmax()), int(columns[::-1].argmax())
+    return (before, len(columns) - after) if before and after else (0, len(columns))
