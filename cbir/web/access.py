@@ -81,7 +81,6 @@ def _refuse_other_sites() -> ResponseReturnValue | None:
 
 
 def _add_headers(response: Response) -> Response:
-    response.headers.extend(pair for pair in _HEADERS.items() if pair[0] not in response.headers)
-    if "Cache-Control" not in response.headers:
-        response.headers["Cache-Control"] = "private, no-cache"
+    response.headers.setdefault("Cache-Control", "private, no-cache")
+    response.headers.extend(_HEADERS)  # a download has a second policy, and both apply
     return response

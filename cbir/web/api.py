@@ -1,14 +1,12 @@
 """The JSON API. docs/http.md is its reference."""
 
-from typing import Any
-
-from flask import Blueprint, Response, request
+from flask import Blueprint, Response, g, request
 
 from cbir.errors import BadOption
 from cbir.jobs import Job
-from cbir.records import IndexReport
 from cbir.search.options import parse_options
 from cbir.web import backup, parameters
+from cbir.web.activity import activity
 from cbir.web.parameters import with_parameters
 from cbir.web.responses import as_json, fields
 from cbir.web.site import library, site
@@ -63,9 +61,7 @@ def photo(id: int) -> Response:
 @routes.get("/status")
 @with_parameters
 def status() -> Response:
-    # The jobs are read first, so that the counts of a finished job are complete.
-    job, last_job = _job(site.jobs.current), _job(site.jobs.last)
-    return as_json(fields(library.status()) | {"job": job, "last_job": last_job})
+    return as_json(fields(library.status()) | {"job": g.job, "last_job": activity(site.jobs.last)})
 
 
 @routes.get("/skipped")
@@ -193,22 +189,4 @@ def _limited(limit: int) -> int:
 
 
 def _started(job: Job) -> Response:
-    return as_json({"job": _job(job)}, 202)
-
-
-def _job(job: Job | None) -> dict[str, Any] | None:
-    if job is None:
-        return None
-    progress = job.progress
-    running = job.state == "running"
-    return {
-        "name": job.name,
-        "state": job.state,
-        "stage": progress.stage,
-        "done": progress.done,
-        "total": progress.total,
-        "rate": progress.rate if running else None,
-        "seconds_left": progress.seconds_left if running else None,
-        "report": job.result if isinstance(job.result, IndexReport) else None,
-        "error": job.error,
-    }
+    return as_json({"job": activity(job)}, 202)

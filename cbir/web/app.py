@@ -4,10 +4,12 @@ import io
 import mimetypes
 import secrets
 import zlib
+from functools import partial
 from typing import IO, Any
 
 import platformdirs
 from flask import Flask, Request, g
+from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
 from cbir.assets import ASSETS
@@ -27,6 +29,7 @@ from cbir.web import (
     templating,
     uploads,
 )
+from cbir.web.activity import activity
 from cbir.web.site import SAMPLE_PREFIX, SampleSite, Site
 
 _YEAR = 365 * 24 * 3600
@@ -35,6 +38,14 @@ _YEAR = 365 * 24 * 3600
 class _MemoryRequest(Request):
     def _get_file_stream(self, *args: Any, **kwargs: Any) -> IO[bytes]:
         return io.BytesIO()  # the default is a temporary file
+
+
+class _Sessions(SecureCookieSessionInterface):
+    """Only notices use the session, so most requests need not set up its signing."""
+
+    def open_session(self, app: Flask, request: Request) -> SecureCookieSession | None:
+        sent = self.get_cookie_name(app) in request.cookies
+        return super().open_session(app, request) if sent else self.session_class()
 
 
 def create_app(library: Library, *, password: str | None = None) -> Flask:
@@ -68,17 +79,25 @@ def create_app(library: Library, *, password: str | None = None) -> Flask:
 def _application(site: Site, gate: login.Gate | None, config: dict[str, Any]) -> Flask:
     app = Flask("cbir", root_path=str(ASSETS), static_url_path=f"/static/{_assets_version()}")
     app.request_class = _MemoryRequest
+    app.session_interface = _Sessions()
     app.config.update(config)
     app.extensions["cbir"] = site
     access.install(app, local_only=gate is None)
     if gate:
         gate.install(app)
-    app.before_request(lambda: setattr(g, "admitted", True))  # reached only past the guards
+    app.before_request(partial(_admit, site))
     problems.install(app)
     templating.install(app)
     for views in (home, search, browse, pictures, duplicates, admin, api):
         app.register_blueprint(views.routes)
     return app
+
+
+def _admit(site: Site) -> None:
+    """Runs for the requests that have passed the guards."""
+    g.admitted = True
+    # Read before the library is, so that an answer that shows no job has all that jobs have done.
+    g.job = activity(site.jobs.current)
 
 
 def _assets_version() -> str:

@@ -58,7 +58,8 @@ def serve(
                 upkeep.start()
                 announce(f"cbir is at {url} (press Ctrl-C to stop)")
                 if address in _EVERY_ADDRESS:
-                    announce(f"Other devices can use {_url(socket.gethostname(), port)}")
+                    named = _url(socket.gethostname(), port)
+                    announce(f"On other devices, open {named} or this machine's IP address")
                 if made:
                     announce(f"Password: {made} (set CBIR_PASSWORD to choose your own)")
                 if browser:  # some browsers return only when they are closed

@@ -36,7 +36,6 @@ def install(app: Flask) -> None:
         link=link,
         own_root=own_root,
         picture_url=picture_url,
-        request=request,  # for imported macros, which do not see the page's context
         site=site,
         uploads=uploads,
         wording=wording,

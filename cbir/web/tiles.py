@@ -2,8 +2,10 @@
 
 import math
 import os
+from bisect import bisect
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 
 from cbir.records import Photo
 
@@ -13,6 +15,7 @@ SHAPES = (
     *(33, 40, 46, 51, 56, 62, 67, 71, 75, 80, 86, 93, 100),
     *(108, 116, 125, 133, 141, 150, 163, 178, 196, 217, 240, 270, 300, 350, 400),
 )
+_BETWEEN = [math.sqrt(narrower * wider) for narrower, wider in pairwise(SHAPES)]
 
 
 @dataclass
@@ -22,8 +25,7 @@ class Tile:
 
     @property
     def shape(self) -> int:
-        ratio = 100 * self.photo.width / self.photo.height
-        return min(SHAPES, key=lambda shape: abs(math.log(shape / ratio)))
+        return SHAPES[bisect(_BETWEEN, 100 * self.photo.width / self.photo.height)]
 
 
 def tiles(photos: Iterable[Photo]) -> list[Tile]:

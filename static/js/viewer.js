@@ -38,6 +38,13 @@ async function show(link) {
     if (!history.state?.viewer) history.pushState({ viewer: true }, "");
     dialog.showModal();
   }
+  content.querySelector(".stage img:last-child").onload = () => preload(neighbor(1));
+}
+
+/** Have the browser cache a photo's large picture, which can take a while to decode. */
+async function preload(link) {
+  const page = link && (await fetchPage(link.href));
+  if (page) new Image().src = page.querySelector(".stage img:last-child").getAttribute("src");
 }
 
 function neighbor(direction) {
@@ -65,7 +72,10 @@ on("click", "main [data-view]", (event, link) => {
   show(link);
 });
 on("click", "#viewer [data-step]", (event, button) => step(+button.dataset.step));
-on("click", "#viewer [data-close]", () => history.back());
+on("click", "#viewer [data-close]", () => {
+  dialog.close();
+  history.back();
+});
 
 dialog.addEventListener("cancel", () => history.back());
 addEventListener("popstate", () => current && dismiss());

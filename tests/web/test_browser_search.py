@@ -111,7 +111,7 @@ def test_searching_by_colors(indexed, page):
     page.wait_for_load_state()
     page.get_by_role("button", name="Add blue").click()
     page.get_by_label("Share of color 2").fill("80")
-    page.wait_for_url(re.compile("80"))
+    page.wait_for_url(re.compile("%3A80"))
     assert parameter(page, "colors") == "#d23b32:20,#3f7fd0:80"
     expect_tiles(page, found(indexed, colors="#d23b32:20,#3f7fd0:80"))
     page.get_by_label("Color 2", exact=True).fill("#00aa00")

@@ -201,6 +201,22 @@ def test_same_subject_explains_itself_while_it_is_off(indexed, client):
     assert tile_ids(page) == []
 
 
+def test_a_job_that_ends_during_a_request_still_counts_as_running(
+    library, client, jobs, monkeypatch
+):
+    """Or a live page would stop refreshing with the counts from before the end."""
+    status = library.status()
+
+    def status_then_end():
+        jobs.cancel()
+        jobs.wait()
+        return status
+
+    monkeypatch.setattr(library, "status", status_then_end)
+    with busy(jobs):
+        assert "data-busy" in client.get("/admin").text
+
+
 def test_admin_turns_same_subject_on(library, client, jobs, monkeypatch):
     calls = []
     monkeypatch.setattr(library, "index", lambda subject, progress: calls.append(subject))

@@ -1,0 +1,36 @@
+"""A job as it stood at one moment, for pages and JSON to show while the job moves on."""
+
+from dataclasses import dataclass
+
+from cbir.jobs import Job
+from cbir.records import IndexReport
+
+
+@dataclass(frozen=True, slots=True)
+class Activity:
+    name: str
+    state: str
+    stage: str
+    done: int
+    total: int | None
+    rate: float | None  # steps a second
+    seconds_left: float | None
+    report: IndexReport | None
+    error: str | None
+
+
+def activity(job: Job | None) -> Activity | None:
+    if job is None:
+        return None
+    state, progress = job.state, job.progress
+    return Activity(
+        name=job.name,
+        state=state,
+        stage=progress.stage,
+        done=progress.done,
+        total=progress.total,
+        rate=progress.rate if state == "running" else None,
+        seconds_left=progress.seconds_left if state == "running" else None,
+        report=job.result if isinstance(job.result, IndexReport) else None,
+        error=job.error,
+    )
