@@ -3,6 +3,7 @@
 from functools import cache
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from cbir.descriptors.base import Sample
 from cbir.descriptors.pyramid import pyramid
@@ -61,7 +62,7 @@ def _luma_texture(level: Array) -> Array:
         np.abs(sideways[2:] - sideways[:-2]) >> 1,  # corners
         np.maximum(downward, 0),  # edges with the bright side below
     ]
-    return _compress(np.stack(responses))
+    return _compress(responses)
 
 
 def _color_edges(level: Array) -> Array:
@@ -77,14 +78,16 @@ def _place(height: int, width: int) -> Array:
     return np.stack([4 * np.abs(x), 4 * np.abs(y), 2 * y], dtype=np.float32)
 
 
-def _compress(responses: Array) -> Array:
+def _compress(responses: ArrayLike) -> Array:
     """√(1 + r), so that a few strong edges do not outweigh the rest of the picture."""
-    return np.asarray(np.sqrt(responses + 1, dtype=np.float32))
+    values = np.array(responses, np.float32)
+    values += 1
+    return np.sqrt(values, out=values)
 
 
 def _halve(planes: Array) -> Array:
     rows = planes[:, :-1:2] + planes[:, 1::2]
-    return np.asarray((rows[:, :, :-1:2] + rows[:, :, 1::2]) / 4)
+    return np.asarray((rows[:, :, :-1:2] + rows[:, :, 1::2]) * 0.25)
 
 
 def _padded(planes: Array) -> Array:
