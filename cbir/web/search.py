@@ -98,9 +98,11 @@ def _hits(question: Question, result: Result, start: int, stop: int) -> list[Hit
     ranks = {match.id: rank for rank, match in enumerate(result.matches[:stop])}
     hits = []
     for tile in tiles(library.photos(list(ranks))):
-        rank = min(ranks[photo.id] for photo in (tile.photo, tile.raw) if photo)
+        files = [photo for photo in (tile.photo, tile.raw) if photo]
+        rank = min(ranks[photo.id] for photo in files)
         if rank >= start:
             match = result.matches[rank]
-            kind = "identical" if tile.photo.digest == question.digest else match.kind
+            identical = any(photo.digest == question.digest for photo in files)
+            kind = "identical" if identical else match.kind
             hits.append(Hit(tile, wording.score(result.measure, match.distance), kind))
     return hits

@@ -86,10 +86,12 @@ class SampleSite(Site):
         self._photos = cache / "Sample photos"
 
     def reindex(self, subject: bool = False) -> Job:
+        if self._photos.is_dir() and self.library.status().folders:
+            return super().reindex(subject)
+
         def prepare(progress: Progress) -> IndexReport:
-            if not (self._photos.is_dir() and self.library.status().folders):
-                progress.begin("Drawing the pictures")
-                sample.create(self._photos)
+            progress.begin("Drawing the pictures")
+            sample.create(self._photos)
             return self.library.index(self._photos, subject=subject, progress=progress)
 
         return self.jobs.submit("Preparing the sample", prepare)

@@ -24,10 +24,13 @@ async function refresh() {
 }
 
 function schedule() {
-  setTimeout(async () => {
-    if (!document.hidden && !document.querySelector("dialog[open]")) await refresh();
-    schedule();
-  }, isBusy() ? BUSY_MS : IDLE_MS);
+  setTimeout(
+    async () => {
+      if (!document.hidden && !document.querySelector("dialog[open]")) await refresh();
+      schedule();
+    },
+    isBusy() ? BUSY_MS : IDLE_MS,
+  );
 }
 
 schedule();

@@ -1,5 +1,6 @@
 // Puts the query's own copies first among the results, once the server has confirmed them.
 
+import { twinOf } from "./more.js";
 import { fetchPage, onEveryVisit } from "./page.js";
 
 onEveryVisit(async () => {
@@ -10,9 +11,10 @@ onEveryVisit(async () => {
   if (!page || results.dataset.copies !== source) return;
   const grid = document.getElementById("hits");
   [...page.querySelectorAll(".tile")].forEach((copy, place) => {
-    const shown = document.getElementById(copy.id);
-    shown?.querySelector(".badges").replaceWith(copy.querySelector(".badges"));
-    const tile = shown ?? copy;
+    const tile = twinOf(copy) ?? copy;
+    if (!tile.querySelector(".strong")) {
+      tile.querySelector(".badges").prepend(copy.querySelector(".strong"));
+    }
     if (grid.children[place] !== tile) grid.insertBefore(tile, grid.children[place] ?? null);
   });
   delete results.dataset.copies;

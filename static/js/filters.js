@@ -31,8 +31,10 @@ on("input", "#window [type=range]", (event, slider) => {
   plot.querySelector("rect").setAttribute("x", center - reach);
   plot.querySelector("rect").setAttribute("width", 2 * reach);
   const left = plot.dataset.counts.split(",").reduce((sum, count, bar) => {
-    const overlap = Math.min((bar + 1) * STEP, center + reach) - Math.max(bar * STEP, center - reach);
+    const overlap =
+      Math.min((bar + 1) * STEP, center + reach) - Math.max(bar * STEP, center - reach);
     return sum + (count * Math.max(overlap, 0)) / STEP;
   }, 0);
-  plot.querySelector("output").textContent = `Leaves about ${Math.round(left).toLocaleString("en")} photos.`;
+  plot.querySelector("output").textContent =
+    `Leaves about ${Math.round(left).toLocaleString("en")} photos.`;
 });

@@ -24,7 +24,9 @@ on("keydown", ".tile", (event, tile) => {
   const pictures = [...document.querySelectorAll(".tile .picture")];
   const from = tile.querySelector(".picture");
   const vertical = event.key === "ArrowUp" || event.key === "ArrowDown";
-  const to = vertical ? inNextRow(pictures, from, direction) : pictures[pictures.indexOf(from) + direction];
+  const to = vertical
+    ? inNextRow(pictures, from, direction)
+    : pictures[pictures.indexOf(from) + direction];
   if (!to) return;
   event.preventDefault();
   to.focus();

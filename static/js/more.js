@@ -13,9 +13,11 @@ function watch() {
   if (nextLink()) nearEnd.observe(nextLink());
 }
 
-// A tile may be here already: as a copy, as one half of a RAW and JPEG pair, or because
-// indexing has moved the pages on.
-const isShown = (tile) =>
+/**
+ * The tile on this page that shows the same shot as a fetched one: as a copy, as the other half
+ * of a RAW and JPEG pair, or because indexing has moved the pages on.
+ */
+export const twinOf = (tile) =>
   document.getElementById(tile.id) ||
   document.getElementById(tile.dataset.raw) ||
   document.querySelector(`[data-raw="${tile.id}"]`);
@@ -24,7 +26,7 @@ async function append(url) {
   const page = await fetchPage(url);
   if (nextLink()?.href !== url) return;
   if (!page) return notify("More photos could not be loaded. Reload the page to try again.");
-  [...page.querySelectorAll(".tile")].filter(isShown).forEach((tile) => tile.remove());
+  [...page.querySelectorAll(".tile")].filter(twinOf).forEach((tile) => tile.remove());
   for (const part of page.querySelectorAll(".run, .grid")) {
     const begun = document.getElementById(part.id);
     if (!begun) document.getElementById("runs").append(part);

@@ -24,7 +24,10 @@ export async function fetchPage(url) {
 }
 
 export function notify(text) {
-  const notice = Object.assign(document.createElement("p"), { className: "fades", textContent: text });
+  const notice = Object.assign(document.createElement("p"), {
+    className: "fades",
+    textContent: text,
+  });
   document.getElementById("notices").replaceChildren(notice);
 }
 
@@ -43,7 +46,9 @@ export function morph(node, model) {
     else node.setAttribute(name, wanted);
   }
   const [children, models] = [[...node.childNodes], [...model.childNodes]];
-  models.forEach((child, index) => (children[index] ? morph(children[index], child) : node.append(child)));
+  models.forEach((child, index) =>
+    children[index] ? morph(children[index], child) : node.append(child),
+  );
   children.slice(models.length).forEach((child) => child.remove());
   const typing = node === document.activeElement && node.matches("[type=date], [type=number]");
   if (node.matches("select, input:not([type=file], [type=radio])") && !typing) node.value = value;

@@ -9,12 +9,16 @@ const chosen = () =>
     return { row, color: color.value, share: share.valueAsNumber };
   });
 
-const search = (colors) => change({ colors: colors.map(({ color, share }) => `${color}:${share}`).join() });
+const search = (colors) =>
+  change({ colors: colors.map(({ color, share }) => `${color}:${share}`).join() });
 
 /** Scale the shares to add up to `total` percent. */
 function scaled(colors, total) {
   const sum = colors.reduce((sum, { share }) => sum + share, 0);
-  return colors.map((entry) => ({ ...entry, share: Math.max(Math.round((entry.share * total) / sum), 1) }));
+  return colors.map((entry) => ({
+    ...entry,
+    share: Math.max(Math.round((entry.share * total) / sum), 1),
+  }));
 }
 
 // The other colors make room, so that a slider stays where it was put.
@@ -34,5 +38,10 @@ on("click", "#palette [data-add]", (event, button) => {
 });
 
 on("click", "#palette [data-remove]", (event, button) => {
-  search(scaled(chosen().filter(({ row }) => !row.contains(button)), 100));
+  search(
+    scaled(
+      chosen().filter(({ row }) => !row.contains(button)),
+      100,
+    ),
+  );
 });

@@ -37,7 +37,8 @@ on("pointerdown", "#crop", (start, crop) => {
   crop.onpointerup = crop.onpointercancel = (end) => {
     crop.onpointermove = crop.onpointerup = crop.onpointercancel = null;
     const [left, top, right, bottom] = regionTo(end);
-    if (end.type === "pointercancel" || Math.min(right - left, bottom - top) < SMALLEST) mark.undo();
+    if (end.type === "pointercancel" || Math.min(right - left, bottom - top) < SMALLEST)
+      mark.undo();
     else search([left, top, right, bottom]);
   };
 });
@@ -57,7 +58,9 @@ on("click", "[data-mark]", (event, button) => {
     mark.undo();
   };
   crop.onkeydown = (key) => {
-    const move = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [1, -1], ArrowDown: [1, 1] }[key.key];
+    const move = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [1, -1], ArrowDown: [1, 1] }[
+      key.key
+    ];
     if (key.key === "Escape") button.focus();
     if (key.key === "Enter") {
       crop.onkeydown = crop.onblur = null;

@@ -26,11 +26,17 @@ const hasFiles = (event) => !fromThisPage && event.dataTransfer.types.includes("
 
 on("change", "#image", (event, input) => input.files.length && search(input.files[0]));
 
-addEventListener("paste", (event) => event.clipboardData.files.length && search(event.clipboardData.files[0]));
+addEventListener(
+  "paste",
+  (event) => event.clipboardData.files.length && search(event.clipboardData.files[0]),
+);
 
 addEventListener("dragstart", () => (fromThisPage = true));
 addEventListener("dragend", () => (fromThisPage = false));
-addEventListener("dragenter", (event) => hasFiles(event) && ++depth && showVeil("Drop it to find similar photos"));
+addEventListener(
+  "dragenter",
+  (event) => hasFiles(event) && ++depth && showVeil("Drop it to find similar photos"),
+);
 addEventListener("dragleave", (event) => hasFiles(event) && --depth <= 0 && showVeil(""));
 addEventListener("dragover", (event) => fromThisPage || event.preventDefault());
 addEventListener("drop", (event) => {
