@@ -46,7 +46,8 @@ CREATE INDEX photos_by_size ON photos (size, inode);
 CREATE INDEX photos_missing ON photos (missing_since) WHERE missing_since IS NOT NULL;
 -- These three cover the entropy window and the orders of browsing.
 CREATE INDEX photos_by_entropy ON photos (entropy, id, folder, taken) WHERE missing_since IS NULL;
-CREATE INDEX photos_by_taken ON photos (taken, id, folder) WHERE missing_since IS NULL;
+CREATE INDEX photos_by_taken ON photos (taken, id, folder, search_name)
+    WHERE missing_since IS NULL;
 CREATE INDEX photos_by_name ON photos (search_name, id, folder) WHERE missing_since IS NULL;
 
 -- Each descriptor in use: the version of the code, and the codebook or model, behind its vectors.

@@ -1,7 +1,7 @@
 import pytest
 
 from cbir import Library
-from tests.pictures import save, scene
+from tests.pictures import SAVED, fingerprint, save, scene
 
 
 @pytest.fixture(autouse=True)
@@ -10,6 +10,14 @@ def _away_from_the_users_files(tmp_path, monkeypatch):
     monkeypatch.delenv("CBIR_PASSWORD", raising=False)
     monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path / "data")
     monkeypatch.setattr("platformdirs.user_cache_path", lambda *_, **__: tmp_path / "cache")
+
+
+@pytest.fixture(autouse=True)
+def _photos_stay_as_they_were(request):
+    SAVED.clear()
+    yield
+    if not request.node.get_closest_marker("changes_photos"):
+        assert {path: fingerprint(path) for path in SAVED} == SAVED
 
 
 @pytest.fixture

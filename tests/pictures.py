@@ -1,7 +1,11 @@
 """Pictures for tests to index."""
 
+import hashlib
+
 import numpy as np
 from PIL import Image, ImageDraw
+
+SAVED = {}  # what `save` wrote, for conftest.py to check after each test
 
 
 def scene(seed, size=(320, 240)):
@@ -25,4 +29,12 @@ def scene(seed, size=(320, 240)):
 def save(image, path, **options):
     path.parent.mkdir(parents=True, exist_ok=True)
     image.save(path, **options)
+    SAVED[path] = fingerprint(path)
     return path
+
+
+def fingerprint(path):
+    """A file's bytes and modification time; a folder's time; None if it is gone."""
+    if not path.exists():
+        return None
+    return path.is_file() and hashlib.sha256(path.read_bytes()).digest(), path.stat().st_mtime_ns

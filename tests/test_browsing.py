@@ -6,6 +6,8 @@ import pytest
 from cbir.errors import BadOption, NotFound
 from tests.pictures import save, scene
 
+pytestmark = pytest.mark.changes_photos  # their dates
+
 
 @pytest.fixture
 def album(library, tmp_path):

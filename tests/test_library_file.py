@@ -16,7 +16,7 @@ import pytest
 from cbir import Library
 from cbir.errors import BadLibrary, BadOption
 from cbir.store import format
-from tests.pictures import save, scene
+from tests.pictures import fingerprint, save, scene
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and file modes")
 
@@ -209,3 +209,27 @@ def test_a_migration_happens_whole_or_not_at_all(indexed, monkeypatch, tmp_path)
     format.MIGRATIONS.pop()
     assert whole_photos(indexed.path) == 12
     assert format.version_of(indexed.path) == 2
+
+
+def test_nothing_that_a_library_does_touches_a_photo_folder(library, photos, tmp_path):
+    shutil.copy(photos / "1.jpg", photos / "twin.jpg")
+    save(scene(2, (240, 180)), photos / "small.jpg")
+    (photos / "bad.jpg").write_text("no picture")
+
+    def state():
+        return {path: fingerprint(path) for path in [photos, *photos.rglob("*")]}
+
+    before = state()
+    library.index(photos)
+    for by in ("look", "color", "pattern", "copy"):
+        library.search(photos / "1.jpg", by=by)
+        library.search(2, by=by, region=(0, 0, 0.5, 0.5))
+    library.preview(1)
+    library.train()
+    library.duplicates.find()
+    assert len(library.duplicates.spares().spares) == 2
+    library.backup(tmp_path / "backup.db")
+    library.exclude(photos / "trip")
+    library.forget(offline=True, missing=True)
+    library.remove_folder(photos)
+    assert state() == before

@@ -120,6 +120,7 @@ def test_defaults(library, options, by, measure):
     assert (result.by, result.measure, result.matches, result.total) == (by, measure, [], 0)
 
 
+@pytest.mark.changes_photos
 def test_filters_apply_before_the_best_k_are_cut(library, photos, tmp_path):
     for day in range(1, 5):
         path = save(scene(20 + day), tmp_path / "dated" / f"day{day}.jpg")

@@ -1,0 +1,89 @@
+"""The manual's examples run, and nothing is left out of it."""
+
+import argparse
+import inspect
+import os
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import fields
+from pathlib import Path
+
+import pytest
+
+from cbir import Library, records
+from cbir.cli.parser import build_parser
+from cbir.descriptors import METHODS
+from tests.pictures import save, scene
+
+CHECKOUT = Path(__file__).parents[1]
+PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
+
+
+def page(name):
+    return (CHECKOUT / "docs" / name).read_text(encoding="utf-8")
+
+
+def examples(text, language):
+    return re.findall(f"```{language}\n(.*?)```", text, re.DOTALL)
+
+
+@pytest.fixture
+def run(photos, tmp_path):
+    """Runs a command for a user who has ~/Pictures, query.jpg and a folder of classes."""
+    home = tmp_path / "home"
+    shutil.copytree(photos, home / "Pictures")
+    save(scene(3, (300, 225)), home / "query.jpg")
+    for seed in range(4):
+        save(scene(seed), home / "classes" / str(seed % 2) / f"{seed}.jpg")
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = os.environ | {"HOME": str(home), "USERPROFILE": str(home), "PATH": path}
+    return lambda *command: subprocess.check_output(command, cwd=home, env=environment, text=True)
+
+
+def test_the_python_examples_run(run):
+    output = run(sys.executable, "-c", "\n".join(examples(page("python.md"), "python")))
+    assert "compared 12 of 12" in output
+    assert re.search(r"^same .*3\.jpg$", output, re.MULTILINE)
+
+
+@pytest.mark.skipif(not shutil.which("sh"), reason="needs a POSIX shell")
+def test_the_command_line_examples_run(run):
+    readme = PAGES[0].read_text(encoding="utf-8")
+    headline = [block for block in examples(readme, "sh") if block.startswith("cbir index")]
+    assert headline
+    output = run("sh", "-ec", "".join(examples(page("cli.md"), "sh") + headline))
+    assert "12 added" in output
+    assert "Copied the library" in output
+
+
+def test_every_command_and_option_is_documented():
+    parser = build_parser()
+    (commands,) = [a for a in parser._actions if isinstance(a, argparse._SubParsersAction)]
+    opening, *sections = page("cli.md").split("\n## ")
+    for name, command in commands.choices.items():
+        (section,) = [text for text in sections if f"`cbir {name}" in text.splitlines()[0]]
+        for flag in set(command._option_string_actions) - {"-h", "--help"}:
+            assert re.search(f"`{flag}[` ]", opening + section), f"cbir {name} {flag}"
+
+
+def test_every_method_option_and_field_is_documented():
+    names = [name for name in dir(Library) if not name.startswith("_")]
+    names += list(inspect.signature(Library.search).parameters)[1:]
+    for record in (records.Result, records.Match, records.IndexReport, records.Photo):
+        names += [field.name for field in fields(record)]
+    assert [name for name in names if not re.search(f"`{name}[`(]", page("python.md"))] == []
+    measures = [*METHODS, *METHODS["color"]]
+    assert [name for name in measures if f"`{name}`" not in page("methods.md")] == []
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_links_lead_somewhere(path):
+    for link in re.findall(r"\]\((?!https?:)([^)]+)\)", path.read_text(encoding="utf-8")):
+        name, _, anchor = link.partition("#")
+        target = path.parent / name if name else path
+        assert target.exists(), link
+        if anchor:
+            headings = re.findall("^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
