@@ -18,7 +18,7 @@ from cbir.store.database import Database
 from cbir.store.duplicates import File, Picture
 from cbir.workers import Workers
 
-_COMMIT_EVERY = 64  # comparisons
+_COMMIT_EVERY = 32  # comparisons
 
 
 def find(database: Database, progress: Progress) -> list[Picture]:

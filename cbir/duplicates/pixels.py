@@ -12,7 +12,7 @@ from cbir.measures.base import Array
 
 _TILE = 12
 _BLANK = 10  # a picture with no more contrast than this in any tile shows nothing to go by
-_WORST_IN_PHOTO = 30
+_WORST_IN_PHOTO = 36
 # A 6 for an 8 in 11-pixel type leaves 33 at full size and 15 at half. Below that it is lost.
 _WORST_IN_TEXT = 26
 _SMALLEST_TEXT_SCALE = 0.45
@@ -55,7 +55,7 @@ class Difference:
         if min(self._mean.shape) < 2 * _TILE:
             return False
         return (
-            self._noise < 2 * self._detail.std()
+            self._noise < 3 * self._detail.std()
             and self._is_even(scale)
             and not self._is_retouched()
             and (self._resized or not self._has_moved())
@@ -91,7 +91,7 @@ class Difference:
         return bool(
             abs(self._errors.mean()) > 0.9 + 0.2 * self._noise
             or abs(_slope(errors, mean - mean.mean(axis=(0, 1)))) > 0.02 + 0.006 * self._noise
-            or abs(_slope(errors, color)) > 0.04 + 0.02 * self._noise
+            or abs(_slope(errors, color, faint=2 + 1.5 * self._noise)) > 0.04 + 0.02 * self._noise
             or np.abs(patches).max() > 5 + 1.5 * self._noise
             or np.abs(errors).max() > 30 + 4 * self._noise
         )
@@ -134,9 +134,9 @@ def _likeliest_filter(larger: Image.Image, smaller: Image.Image) -> Image.Resamp
     return min(Image.Resampling, key=error)
 
 
-def _slope(values: Array, against: Array) -> float:
-    """By least squares, drawn towards zero where there is little to go by."""
-    return float(np.vdot(values, against) / (np.vdot(against, against) + against.size / 4))
+def _slope(values: Array, against: Array, faint: float = 0.5) -> float:
+    """By least squares, drawn towards zero if `against` is no more than faint."""
+    return float(np.vdot(values, against) / (np.vdot(against, against) + against.size * faint**2))
 
 
 def _tiled(reduce: np.ufunc, planes: Array, side: int = _TILE) -> Array:

@@ -31,12 +31,12 @@ class Tournament:
             waiting = pairs[start : start + _AT_ONCE].tolist()
             refused: set[frozenset[int]] = set()
             while waiting:
-                later = self._round(waiting, refused)
-                progress.advance(len(waiting) - len(later))
-                waiting = later
+                waiting = self._round(waiting, refused, progress)
         return self._confirmed(progress)
 
-    def _round(self, pairs: list[Pair], refused: set[frozenset[int]]) -> list[Pair]:
+    def _round(
+        self, pairs: list[Pair], refused: set[frozenset[int]], progress: Progress
+    ) -> list[Pair]:
         """Compare the pairs that share no family, all at once, and return the others."""
         now: list[Pair] = []
         later: list[Pair] = []
@@ -51,7 +51,9 @@ class Tournament:
                 busy.update(pair)
             else:
                 later.append(pair)
+        progress.advance(len(pairs) - len(now) - len(later))
         for pair, winner in zip(now, self._winners(now), strict=True):
+            progress.advance()
             if winner is None:
                 refused.add(frozenset(pair))
                 self._failures.update(pair)

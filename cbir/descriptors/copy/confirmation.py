@@ -15,7 +15,7 @@ from cbir.descriptors.copy.planes import turned_image
 from cbir.descriptors.copy.sketch import unpacked
 from cbir.measures.base import Array
 
-_BATCH = 48  # rows searched for crops at a time; a batch with few copies is the last
+_BATCH = 48  # rows searched for crops at a time; a batch without two copies is the last
 _PATIENCE = 3  # failed checks in a row, and one more for every four copies, that end a list
 _NEAREST = 1e-4  # only an identical file is at distance 0
 
@@ -30,10 +30,11 @@ def confirm(shortlist: Shortlist) -> NDArray[np.float64]:
     rows = np.sort(firsts)
     checks.run(rows, whole_placements(checks.query, checks.sketches[rows]))
     rows = rows[np.isinf(checks.distances[rows])]
-    for start in range(0, len(rows), _BATCH):
-        batch = rows[start : start + _BATCH]
-        if checks.run(batch, part_placements(checks.query, checks.sketches[batch])) < _PATIENCE:
+    while len(rows):
+        checks.checked.clear()
+        if checks.run(rows, part_placements(checks.query, checks.sketches[rows[:_BATCH]])) < 2:
             break
+        rows = rows[~np.isin(rows, checks.checked)]
     return np.asarray(checks.distances[firsts[twins]])
 
 
@@ -43,6 +44,7 @@ class _Checks:
         self.query = unpacked(shortlist.query)
         self.sketches = unpacked(shortlist.vectors)
         self.distances = np.full(len(self.sketches), np.inf)
+        self.checked: list[int] = []
 
     @cached_property
     def _query_image(self) -> Image.Image:
@@ -55,6 +57,7 @@ class _Checks:
             row = int(rows[placement.row])
             if np.isfinite(self.distances[row]):
                 continue
+            self.checked.append(row)
             self.distances[row] = self._distance(row, placement)
             if np.isfinite(self.distances[row]):
                 copies, failures = copies + 1, 0

@@ -12,11 +12,13 @@ from cbir.measures.base import Array
 from cbir.measures.dense import unit
 
 _SAME_LAYOUT = 0.95
-_SAME_EDGES, _SIMILAR_EDGES = 0.6, 0.4
+_EDGES_NEEDED = 0.45, 0.56, 0.7  # by the first row, the second, and the seventh onwards
 _WHOLE = np.array([0.0, 0, 1, 1])
 _STEPS = 16  # a part begins and ends at sixteenths of the whole
+_CELLS = 14  # a side, at which edges are compared
+_CENTERS = (np.arange(_CELLS) + 0.5) / _CELLS
 _SMALLEST_PART = 0.42  # of the area
-_TURNED_ROWS = 3  # how many rows are also tried cropped and turned at once
+_TURNED_ROWS = 2  # how many rows are also tried cropped and turned at once
 
 
 class Placement(NamedTuple):
@@ -49,7 +51,7 @@ def whole_placements(query: Array, sketches: Array) -> Iterator[Placement]:
         yield Placement(row, int(turn), box, rough=False)
 
 
-def part_placements(query: Array, sketches: Array) -> list[Placement]:
+def part_placements(query: Array, sketches: Array) -> Iterator[Placement]:
     """For the rows of which the query is a part, or which are a part of it; the likeliest first.
 
     Every part of the right shape is tried, by the correlation of the two pictures' edges.
@@ -65,9 +67,7 @@ def part_placements(query: Array, sketches: Array) -> list[Placement]:
     fits[:, parts.whole] = True  # a copy may be squeezed
     wanted = np.flatnonzero(fits.any(axis=0))
     across, down = parts.across[wanted], parts.down[wanted]
-    stretched = parts.samplers[:, None] @ _edges(query["grid"])
-    templates = stretched[down].reshape(len(wanted), -1, GRID) @ parts.samplers[across].mT
-    templates = templates.reshape(len(wanted), -1)
+    templates = _templates(_edges(query["grid"]), across, down)
 
     edges = _edges(grids)
     covered = parts.samplers.sum(axis=2)
@@ -76,18 +76,28 @@ def part_placements(query: Array, sketches: Array) -> list[Placement]:
     scores = edges.reshape(len(tries), -1) @ templates.T / np.sqrt(energies + 1)
     scores *= fits[:, wanted]
 
-    placements = []
-    for index in np.argsort(-scores.max(axis=1), kind="stable"):
-        best = scores[index].argmax()
-        row, turn = tries[index]
-        # The row with the nearest colors is nearly always the one, so it needs less.
-        if scores[index, best] >= (_SAME_EDGES if index else _SIMILAR_EDGES):
-            box = np.stack([parts.spans[across[best]], parts.spans[down[best]]], axis=1).ravel()
-            placements.append(Placement(row, turn, box, rough=True))
-    # The edges of a caption's bar can draw the best box away from the plain one.
-    if scores[0, parts.whole[wanted]].max() >= _SIMILAR_EDGES:
-        placements.append(Placement(0, 0, _WHOLE, rough=False))
-    return placements
+    # The rows with the nearest colors are nearly always the ones, so they need less.
+    needed = np.interp(range(len(tries)), [0, 1, 6], _EDGES_NEEDED)
+    margins = scores.max(axis=1) - needed
+    for index in np.argsort(-margins, kind="stable")[: np.count_nonzero(margins >= 0)]:
+        (row, turn), best = tries[index], scores[index].argmax()
+        box = np.stack([parts.spans[across[best]], parts.spans[down[best]]], axis=1).ravel()
+        yield Placement(row, turn, box, rough=True)
+        # The edges of a caption's bar can draw the best box away from the plain one.
+        if index < 3 and scores[index, parts.whole[wanted]].max() >= _EDGES_NEEDED[0]:
+            yield Placement(row, turn, _WHOLE, rough=False)
+
+
+def _templates(edges: Array, across: Array, down: Array) -> Array:
+    """For each box, a row of the query's edges as they would lie in the other picture's cells."""
+    samplers = _parts().samplers
+    templates = (samplers[:, None] @ edges)[down].reshape(len(down), -1, _CELLS)
+    # Boxes with the same span across are adjacent, and one large product beats many small ones.
+    spans, starts = np.unique(across, return_index=True)
+    for span, boxes in zip(spans, np.split(templates, starts[1:]), strict=True):
+        lines = boxes.reshape(-1, _CELLS)
+        lines[:] = lines @ samplers[span].T
+    return np.asarray(templates.reshape(len(down), -1))
 
 
 class _Parts:
@@ -106,18 +116,25 @@ class _Parts:
         self.log_shapes = np.log(lengths[self.across] / lengths[self.down])
         self.whole = (lengths[self.across] == 1) & (lengths[self.down] == 1)
         # For each span, the matrix that interpolates the query's cells at the row's.
-        centers = np.arange(GRID) + 0.5
-        places = starts[:, None] * GRID + lengths[:, None] * centers
-        self.samplers = np.maximum(1 - np.abs(places[..., None] - centers), 0).astype(np.float32)
+        self.samplers = _interpolation(starts[:, None] + lengths[:, None] * _CENTERS, _CELLS)
+        self.coarser = _interpolation(_CENTERS, GRID)
 
 
 _parts = cache(_Parts)
 
 
+def _interpolation(places: Array, cells: int) -> Array:
+    """The weights that read a line of cells at some places, given as fractions of the line."""
+    offsets = places[..., None] * cells - (np.arange(cells) + 0.5)
+    return np.asarray(np.maximum(1 - np.abs(offsets), 0), np.float32)
+
+
 def _edges(grids: Array) -> Array:
-    """(..., 2, GRID, GRID) slopes of nearly equal length, so that no one horizon decides."""
+    """(..., 2, cells, cells) slopes of nearly equal length, so that no one horizon decides."""
     both = slopes(grids.astype(np.float32))
-    return np.moveaxis(both / np.sqrt((both**2).sum(axis=0) + 4), 0, -3)
+    both /= np.sqrt((both**2).sum(axis=0) + 4)
+    coarser = _parts().coarser
+    return np.asarray(coarser @ np.moveaxis(both, 0, -3) @ coarser.T)
 
 
 def _centered(grids: Array) -> Array:

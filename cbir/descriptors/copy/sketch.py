@@ -73,7 +73,7 @@ def unpacked(vectors: Array) -> Array:
 
 def all_turns(layouts: Array) -> Array:
     """(..., 32) to (..., 8, 32): the t-th matches a picture that needs turn t to match."""
-    return np.asarray(np.einsum("tjk,...k->...tj", _TURNINGS, layouts))
+    return np.asarray(np.einsum("tkj,...k->...tj", _TURNINGS, layouts))
 
 
 def _grid(gray: Image.Image) -> Array:

@@ -1,0 +1,197 @@
+import shutil
+from random import Random
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageEnhance, ImageFont, ImageOps
+
+from cbir import images
+from cbir.descriptors.base import Sample, Shortlist
+from cbir.descriptors.copy import COPY
+from cbir.descriptors.copy.planes import TURNS, turned, turned_image
+from cbir.descriptors.copy.resemblance import Resemblance
+from cbir.descriptors.copy.sketch import LENGTH, all_turns, unpacked
+from cbir.measures.base import Rows
+from tests.pages import screenshot
+from tests.pictures import save, scene
+
+
+def captioned(image, under=False):
+    width, height = image.size
+    image = image.crop((0, 0, width, height + 40 * under))
+    draw = ImageDraw.Draw(image)
+    draw.text((20, image.height - 34), "Wish you were here", "white", ImageFont.load_default(26))
+    return image
+
+
+EDITS = {
+    "smaller": lambda image: image.reduce(2),
+    "mirrored": ImageOps.mirror,
+    "turned": lambda image: image.rotate(90, expand=True),
+    "brightened": lambda image: ImageEnhance.Brightness(image).enhance(1.25),
+    "gray": lambda image: image.convert("L"),
+    "border": lambda image: ImageOps.expand(image, 25, "crimson"),
+    "wide border, turned": lambda image: ImageOps.expand(image, 90).rotate(270, expand=True),
+    "caption over": captioned,
+    "caption under": lambda image: captioned(image, under=True),
+    "crop in a corner": lambda image: image.crop((94, 0, 320, 170)),
+    "crop of another shape": lambda image: image.crop((30, 0, 195, 240)),
+    "mirrored crop": lambda image: ImageOps.mirror(image.crop((10, 30, 290, 235))),
+}
+
+
+def describe(image):
+    return COPY.describe(Sample(image))
+
+
+def copies(library, query, **options):
+    return [
+        (match.path, match.kind) for match in library.search(query, by="copy", **options).matches
+    ]
+
+
+def test_each_edit_finds_its_original_and_nothing_else(indexed, photos, tmp_path):
+    for name, edit in EDITS.items():
+        query = save(edit(scene(3)), tmp_path / f"{name}.jpg", quality=50)
+        assert copies(indexed, query) == [(str(photos / "3.jpg"), "same")], name
+
+
+def test_an_original_finds_all_its_edits(library, photos):
+    edits = [save(edit(scene(20)), photos / f"{name}.jpg") for name, edit in EDITS.items()]
+    library.index(photos)
+    matches = library.search(scene(20), by="copy").matches
+    assert {match.path for match in matches} == set(map(str, edits))
+    assert all(0 < match.distance < 1 for match in matches)
+
+
+def test_identical_files_come_first_and_crops_last(library, photos):
+    twin = shutil.copy(photos / "3.jpg", photos / "twin.jpg")
+    crop = save(scene(3).crop((60, 40, 300, 220)), photos / "crop.jpg")
+    whole = save(scene(3), photos / "whole.jpg", quality=70)
+    library.index(photos)
+    found = copies(library, photos / "3.jpg")
+    assert set(found[:2]) == {(str(photos / "3.jpg"), "identical"), (str(twin), "identical")}
+    assert found[2:] == [(str(whole), "same"), (str(crop), "same")]
+
+
+def test_a_picture_without_a_copy_gets_no_match(indexed):
+    assert [copies(indexed, scene(seed)) for seed in range(50, 60)] == [[]] * 10
+
+
+def test_the_entropy_window_does_not_hide_the_original_of_a_gray_copy(indexed):
+    assert copies(indexed, scene(3).convert("L"), epsilon=0.1)
+
+
+def test_a_hundred_different_copies_are_all_found(library, photos):
+    random = Random(0)
+    for number in range(100):
+        left, top, right, bottom = (random.randrange(30) for _ in range(4))
+        save(scene(3).crop((left, top, 320 - right, 240 - bottom)), photos / f"crops/{number}.jpg")
+    library.index(photos)
+    assert len(copies(library, scene(3), k=200)) == 101
+
+
+def with_person(image, left):
+    image = image.copy()
+    image.paste(scene(99, (30, 70)), (left, 120))
+    return image
+
+
+def dark(seed):
+    return Image.fromarray(np.random.default_rng(seed).integers(0, 9, (240, 320, 3), np.uint8))
+
+
+DIFFERENT = {
+    "the camera rolled": (scene(3), scene(3).rotate(1.5, Image.Resampling.BICUBIC)),
+    "someone moved": (with_person(scene(3), 60), with_person(scene(3), 200)),
+    "blank": (Image.new("RGB", (320, 240), "white"), Image.new("RGB", (200, 150), "white")),
+    "dark": (dark(1), dark(2)),
+    "other text": (screenshot(1), screenshot(2)),
+    "another word": (screenshot(1, "1280"), screenshot(1, "paid")),
+}
+
+
+@pytest.mark.parametrize("name", DIFFERENT)
+def test_look_alikes_are_not_copies(library, tmp_path, name):
+    held, query = DIFFERENT[name]
+    library.index(save(held, tmp_path / "folder" / "held.png").parent)
+    assert copies(library, query) == []
+
+
+def test_a_screenshot_is_found_among_others_of_the_same_program(library, tmp_path):
+    files = [save(screenshot(seed), tmp_path / "shots" / f"{seed}.png") for seed in range(20)]
+    library.index(tmp_path / "shots")
+    query = save(screenshot(13).reduce(2), tmp_path / "query.jpg")
+    assert copies(library, query) == [(str(files[13]), "same")]
+
+
+def test_pictures_of_any_size_can_be_described_and_searched_for(library, tmp_path):
+    sizes = [(1, 1), (2, 3), (320, 1), (1, 320), (9, 9), (320, 7)]
+    for size in sizes:
+        save(scene(1, size), tmp_path / "odd" / f"{size}.png")
+    library.index(tmp_path / "odd")
+    for size in sizes:
+        file = tmp_path / "odd" / f"{size}.png"
+        assert copies(library, file)[0] == (str(file), "identical")
+        assert all(kind == "same" for _, kind in copies(library, scene(1, size)))
+
+
+def checked_rows(query, pictures):
+    """The rerank's distances, and the rows whose thumbnails it opened."""
+    opened = []
+
+    def thumbnail(row):
+        opened.append(row)
+        return images.open_thumbnail(images.thumbnail(pictures[row]))
+
+    described = {
+        id(picture): describe(picture) for picture in {id(p): p for p in pictures}.values()
+    }
+    vectors = np.stack([described[id(picture)] for picture in pictures])
+    shortlist = Shortlist(
+        describe(query), vectors, np.zeros(len(vectors)), lambda: query, thumbnail
+    )
+    return COPY.rerank.distances(shortlist), opened
+
+
+def test_a_thousand_equal_files_cost_one_check():
+    distances, opened = checked_rows(ImageOps.mirror(scene(3)), [scene(3)] * 1000)
+    assert np.isfinite(distances).all()
+    assert opened == [0]
+
+
+def test_look_alikes_cost_few_checks():
+    query, *others = (images.from_pillow(screenshot(seed)).image for seed in range(30))
+    distances, opened = checked_rows(query, others)
+    assert np.isinf(distances).all()
+    assert len(opened) <= 6
+
+
+@pytest.mark.parametrize("turn", TURNS)
+def test_arrays_images_and_layouts_turn_alike(turn):
+    image = scene(5)
+    gray = image.convert("L")
+    assert np.array_equal(turned_image(gray, turn), turned(np.asarray(gray), turn))
+    query, row = (
+        unpacked(describe(one))["layouts"][0] for one in (turned_image(image, turn), image)
+    )
+    cosines = all_turns(query).astype(float) @ row / LENGTH**2
+    assert cosines.argmax() == turn
+    assert cosines.max() == pytest.approx(1, abs=0.02)
+
+
+def test_the_first_stage_agrees_with_a_plain_loop():
+    pictures = [edit(scene(seed)).convert("RGB") for seed in range(3) for edit in EDITS.values()]
+    vectors = np.stack([describe(images.from_pillow(picture).image) for picture in pictures])
+    assert vectors.shape[1] <= 768
+    for query in vectors[:: len(EDITS) // 2 - 1]:
+        sketch, expected = unpacked(query), []
+        for row in unpacked(vectors):
+            turnings = np.concatenate(all_turns(sketch["layouts"])).astype(float)
+            layout = (
+                1 - max(one @ other for one in turnings for other in row["layouts"]) / LENGTH**2
+            )
+            colors = 1 - sketch["colors"].astype(float) @ row["colors"] / LENGTH**2
+            expected.append(layout if layout < 0.15 else 0.15 + 0.85 * colors)
+        assert Resemblance(query).distances(vectors) == pytest.approx(expected, abs=1e-6)
+        assert Resemblance(query).bounds(Rows(vectors)) == pytest.approx(expected, abs=1e-6)

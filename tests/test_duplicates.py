@@ -1,0 +1,398 @@
+import csv
+import io
+import os
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import ExifTags, Image, ImageDraw, ImageEnhance, ImageFont, ImageOps
+from sklearn.datasets import load_sample_image
+
+from cbir.duplicates import DuplicatesState, Spare, Spares, export, vetting
+from cbir.duplicates.neighbors import near_pairs
+from cbir.duplicates.tournament import Tournament
+from cbir.errors import BadOption, Cancelled, NotFound
+from cbir.jobs import Progress
+from cbir.workers import Workers
+from tests.pages import screenshot
+from tests.pictures import save, scene
+
+CHINA = Image.fromarray(load_sample_image("china.jpg"))
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs links and odd file names")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path / "folder"
+
+
+@pytest.fixture
+def twins(folder):
+    """a.jpg, and its newer identical copy b.jpg."""
+    first = save(scene(1), folder / "a.jpg", quality=95)
+    os.utime(first, (1e9, 1e9))
+    return first, Path(shutil.copy(first, folder / "b.jpg"))
+
+
+def listed(library):
+    groups = library.duplicates.groups()
+    return [(group.kind, [photo.name for photo in group.photos]) for group in groups]
+
+
+def found(library, *folders):
+    library.index(*folders)
+    library.duplicates.find()
+    return listed(library)
+
+
+def spares(library, kind=None):
+    return [Path(spare.path).name for spare in library.duplicates.spares(kind).spares]
+
+
+def first_group(library):
+    return [photo.id for photo in library.duplicates.groups()[0].photos]
+
+
+def exif(taken):
+    tags = Image.Exif()
+    tags[ExifTags.Base.Model] = "A camera"
+    tags.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = taken
+    return tags
+
+
+def test_groups_are_labelled_and_the_largest_saving_is_first(library, folder, twins):
+    assert library.duplicates.state() == DuplicatesState(False, False, 0, 0)
+    save(CHINA, folder / "china.jpg", quality=95)
+    save(CHINA.reduce(2), folder / "half.jpg", quality=30)
+    save(CHINA, folder / "squeezed.jpg", quality=50)
+    save(ImageOps.mirror(CHINA), folder / "mirrored.jpg")
+    save(CHINA.rotate(90, expand=True), folder / "turned.jpg")
+    shutil.copy(folder / "half.jpg", folder / "half again.jpg")
+    save(scene(2), folder / "alone.jpg")
+    (kind, names), identical = found(library, folder)
+    assert (kind, names[0], len(names)) == ("same", "china.jpg", 6)
+    assert identical == ("identical", ["a.jpg", "b.jpg"])
+
+    groups = library.duplicates.groups()
+    for group in groups:
+        assert group.keeper == group.photos[0].id
+        assert group.saving == sum(photo.size for photo in group.photos[1:])
+    saving = sum(group.saving for group in groups)
+    assert library.duplicates.state() == DuplicatesState(True, False, 2, saving)
+    assert library.duplicates.groups(1, 5) == groups[1:]
+    assert spares(library) == [*names[1:], "b.jpg"]
+    assert spares(library, "identical") == ["b.jpg"]
+
+
+def test_an_empty_library_has_no_groups(library):
+    library.duplicates.find()
+    assert library.duplicates.state() == DuplicatesState(True, False, 0, 0)
+
+
+def test_edits_are_not_duplicates(library, folder):
+    stamped = CHINA.copy()
+    ImageDraw.Draw(stamped).text((500, 20), "1998", "black", ImageFont.load_default(12))
+    edits = [
+        CHINA,
+        stamped,
+        CHINA.crop((4, 3, 636, 424)),
+        CHINA.convert("L"),
+        ImageEnhance.Brightness(CHINA).enhance(1.03),
+        ImageEnhance.Color(CHINA).enhance(1.2),
+        CHINA.rotate(
+            0, Image.Resampling.BICUBIC, translate=(0.3, 0), fillcolor=CHINA.getpixel((0, 0))
+        ),
+    ]
+    for number, image in enumerate(edits):
+        save(image, folder / f"{number}.jpg", quality=90)
+    assert found(library, folder) == []
+
+
+def test_blank_and_dark_pictures_are_not_duplicates(library, folder):
+    for seed in range(3):
+        noise = np.random.default_rng(seed).integers(0, 9, (240, 320, 3), np.uint8)
+        save(Image.fromarray(noise), folder / f"dark {seed}.jpg", quality=90)
+        save(Image.new("RGB", (320 + 40 * seed, 240 + 30 * seed), "white"), folder / f"{seed}.png")
+    assert found(library, folder) == []
+
+
+def test_screenshots_that_differ_in_a_digit_are_not_duplicates(library, folder):
+    save(screenshot(1, "1280"), folder / "80.png")
+    save(screenshot(1, "1260"), folder / "60.png")
+    save(screenshot(1, "1260").reduce(2), folder / "60 half.png")
+    # Too small to tell which it shows, so it must not link the two.
+    save(screenshot(1, "1280").reduce(4), folder / "tiny.png")
+    save(screenshot(1, "1230"), folder / "30.jpg", quality=85)
+    assert found(library, folder) == [("same", ["60.png", "60 half.png"])]
+
+
+@pytest.mark.parametrize("second", ["00", "01"])
+def test_shots_from_a_tripod_are_not_duplicates(library, folder, second):
+    for seed, taken in enumerate(["2020:01:01 12:00:00", f"2020:01:01 12:00:{second}"]):
+        noise = np.random.default_rng(seed).normal(0, 2, (427, 640, 3))
+        shot = Image.fromarray((np.asarray(CHINA) + noise).clip(0, 255).astype(np.uint8))
+        save(shot, folder / f"{seed}.jpg", quality=92, exif=exif(taken))
+    assert found(library, folder) == []
+
+
+def test_transparency_is_part_of_the_picture(library, folder):
+    def drawing(white_box):
+        image = Image.new("RGBA", (320, 240))
+        image.paste(scene(1, (150, 200)), (20, 20))
+        ImageDraw.Draw(image).ellipse(white_box, "white")
+        return image
+
+    one, other = drawing((200, 20, 300, 100)), drawing((200, 120, 300, 220))
+    save(one, folder / "one.png")
+    save(one.resize((240, 180)), folder / "small.png")
+    save(other, folder / "other.png")
+    flat = Image.alpha_composite(Image.new("RGBA", one.size, "white"), one)
+    save(flat.convert("RGB"), folder / "flat.jpg", quality=95)
+    assert found(library, folder) == [("same", ["one.png", "small.png"])]
+
+
+def test_animations_group_only_when_identical(library, folder):
+    save(scene(1), folder / "still.png")
+    for name, seed in (("a.png", 2), ("other.png", 3)):
+        save(scene(1), folder / name, save_all=True, append_images=[scene(seed)])
+    shutil.copy(folder / "a.png", folder / "copy.png")
+    assert found(library, folder) == [("identical", ["a.png", "copy.png"])]
+
+
+def test_a_raw_file_is_never_grouped_with_its_jpeg(library, folder):
+    save(scene(1), folder / "shot.jpg", quality=95)
+    save(scene(1), folder / "sensor.png")
+    assert len(found(library, folder)) == 1
+    with library._database.writing() as db:
+        db.execute("UPDATE photos SET format = 'RAW' WHERE format = 'PNG'")
+    assert found(library) == []
+
+
+def test_the_keeper_is_the_best_copy(library, folder):
+    save(CHINA, folder / "china" / "best.jpg", quality=90)
+    enlarged = Image.open(folder / "china" / "best.jpg").resize((1280, 854))
+    save(enlarged, folder / "china" / "enlarged.jpg", quality=90)
+    save(scene(1), folder / "exif" / "best.jpg", quality=80, exif=exif("2020:01:01 12:00:00"))
+    save(scene(1), folder / "exif" / "stripped.jpg", quality=95)
+    save(scene(2), folder / "quality" / "older.jpg", quality=60)
+    save(scene(2), folder / "quality" / "best.jpg", quality=95)
+    save(scene(3, (480, 360)), folder / "soft" / "small.jpg", quality=95)
+    save(scene(3, (960, 720)), folder / "soft" / "best.jpg")
+    cut = save(scene(4, (480, 360)), folder / "damage" / "cut.jpg", quality=95)
+    cut.write_bytes(cut.read_bytes()[:-12])
+    save(scene(4), folder / "damage" / "best.jpg")
+    assert [names[0] for _, names in found(library, folder)] == ["best.jpg"] * 5
+
+
+@posix_only
+def test_links_are_not_duplicates(library, folder, tmp_path):
+    outside = save(scene(1), tmp_path / "outside.jpg")
+    original = save(scene(1), folder / "a.jpg")
+    os.link(original, folder / "hard.jpg")
+    (folder / "soft.jpg").symlink_to(original)
+    (folder / "far.jpg").symlink_to(outside)
+    assert found(library, folder) == []
+
+
+def relink(link):
+    def change(path, other):
+        path.unlink()
+        link(other, path)
+
+    return change
+
+
+def overwrite(path, _):
+    """With the same size and time, so that only the bytes tell."""
+    status, data = path.stat(), path.read_bytes()
+    path.write_bytes(data[:-50] + bytes(50))
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["keeper", "spare"])
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda path, _: path.unlink(),
+        overwrite,
+        relink(os.link),
+        pytest.param(relink(os.symlink), marks=posix_only),
+    ],
+    ids=["deleted", "overwritten", "hard link", "symbolic link"],
+)
+def test_a_spare_is_withheld_if_either_file_has_changed(library, folder, twins, change, order):
+    found(library, folder)
+    assert spares(library) == ["b.jpg"]
+    change(*twins[::order])
+    result = library.duplicates.spares()
+    assert result.spares == []
+    assert [skipped.path for skipped in result.withheld] == [str(twins[1])]
+
+
+def test_a_damaged_keeper_has_no_spares(library, folder, twins):
+    found(library, folder)
+    (group,) = library.duplicates.groups()
+    damaged = replace(group, photos=[replace(photo, damaged=True) for photo in group.photos])
+    result = vetting.spares([damaged], Progress())
+    assert (result.spares, result.withheld[0].reason) == ([], "The copy to keep is damaged.")
+
+
+def test_an_offline_file_is_not_the_keeper_of_its_identical_copies(
+    library, folder, twins, tmp_path
+):
+    drive = tmp_path / "drive"
+    drive.mkdir()
+    twins[0].rename(drive / "a.jpg")
+    assert found(library, folder, drive) == [("identical", ["a.jpg", "b.jpg"])]
+    drive.rename(tmp_path / "unplugged")
+    assert found(library) == [("identical", ["b.jpg", "a.jpg"])]
+    assert spares(library) == []
+
+
+def test_groups_follow_rescans_and_dissolve_without_their_best_copy(library, folder, twins):
+    save(scene(1).reduce(2), folder / "half.jpg")
+    save(scene(1), folder / "squeezed.jpg", quality=60)
+    found(library, folder)
+    twins[0].unlink()
+    library.index()
+    assert library.duplicates.state().stale
+    assert [(names[0], len(names)) for _, names in listed(library)] == [("b.jpg", 3)]
+    save(scene(2), twins[1])
+    library.index()
+    assert listed(library) == []
+    assert found(library) == [("same", ["squeezed.jpg", "half.jpg"])]
+
+
+def test_a_dismissal_survives_moves_and_can_be_undone(library, folder, twins):
+    found(library, folder)
+    ids = first_group(library)
+    verdict = library.duplicates.dismiss(ids)
+    assert listed(library) == spares(library) == []
+    (folder / "moved").mkdir()
+    twins[1].rename(folder / "moved" / "b.jpg")
+    assert found(library) == []
+    (dismissal,) = library.duplicates.dismissed()
+    assert (dismissal.verdict, {photo.id for photo in dismissal.photos}) == (verdict, set(ids))
+
+    library.duplicates.restore(verdict)
+    assert (spares(library), library.duplicates.dismissed()) == (["b.jpg"], [])
+    assert library.duplicates.dismiss(ids) != verdict
+    with pytest.raises(NotFound):
+        library.duplicates.restore(verdict)
+
+
+def test_further_copies_of_dismissed_photos_show_up(library, folder):
+    save(scene(1), folder / "large.jpg", quality=95)
+    save(scene(1).reduce(2), folder / "small.jpg")
+    found(library, folder)
+    library.duplicates.dismiss(first_group(library))
+    shutil.copy2(folder / "small.jpg", folder / "s.jpg")
+    save(scene(1), folder / "new.jpg", quality=70)
+    assert sorted(found(library)) == [
+        ("identical", ["small.jpg", "s.jpg"]),
+        ("same", ["large.jpg", "new.jpg"]),
+    ]
+
+
+def test_bad_requests_are_refused(indexed):
+    duplicates = indexed.duplicates
+    for request in (
+        lambda: duplicates.dismiss([1, 1]),
+        lambda: duplicates.groups(-1),
+        lambda: duplicates.spares("similar"),
+    ):
+        with pytest.raises(BadOption):
+            request()
+    for request in (lambda: duplicates.dismiss([1, 10**30]), lambda: duplicates.restore(10**30)):
+        with pytest.raises(NotFound):
+            request()
+
+
+def test_cancelling_keeps_the_earlier_groups(library, folder, twins):
+    class Impatient(Progress):
+        def advance(self, steps=1):
+            if self.stage == "Comparing pictures":
+                self.cancel()
+            super().advance(steps)
+
+    before = found(library, folder)
+    library.index(save(scene(1).reduce(2), folder / "half.jpg").parent)
+    with pytest.raises(Cancelled):
+        library.duplicates.find(Impatient())
+    assert (listed(library), library.duplicates.state().stale) == (before, True)
+
+
+def test_identical_files_and_repeated_searches_decode_nothing(library, folder, twins, monkeypatch):
+    save(scene(1).reduce(2), folder / "half.jpg")
+    found(library, folder)
+    for number in range(200):
+        shutil.copy(twins[0], folder / f"{number}.jpg")
+    library.index()
+    monkeypatch.setattr(Workers, "call", lambda *_: pytest.fail("a file was decoded"))
+    library.duplicates.find()
+    assert len(first_group(library)) == 203
+
+
+def test_a_file_that_could_not_be_read_is_compared_next_time(library, folder, tmp_path):
+    save(scene(1), folder / "large.jpg")
+    small = save(scene(1).reduce(2), folder / "small.jpg")
+    library.index(folder)
+    away = small.rename(tmp_path / "away")
+    library.duplicates.find()
+    assert listed(library) == []
+    away.rename(small)
+    assert found(library) == [("same", ["large.jpg", "small.jpg"])]
+
+
+@posix_only
+def test_a_name_with_a_line_break_is_withheld(library, folder, twins):
+    shutil.copy(twins[0], folder / "a.jpg\nc.jpg")
+    found(library, folder)
+    result = library.duplicates.spares()
+    assert export.as_paths(result) == os.fsencode(twins[1]) + b"\n"
+    assert "line break" in result.withheld[0].reason
+
+
+def test_the_csv_is_safe_in_a_spreadsheet():
+    data = export.as_csv(Spares([Spare("=1+1.jpg", '/été, "x";=2.jpg', "same", 5)], []))
+    assert data.startswith(b"\xef\xbb\xbf")
+    assert list(csv.reader(io.StringIO(data.decode("utf-8-sig")))) == [
+        ["spare", "keeper", "kind", "bytes"],
+        ["'=1+1.jpg", '/été, "x";=2.jpg', "same", "5"],
+    ]
+
+
+def test_near_pairs_agree_with_comparing_everything():
+    random = np.random.default_rng(0)
+    points = random.integers(20, 236, (1500, 55))
+    points = np.concatenate([points, points[:300] + random.integers(-2, 3, (300, 55))])
+    expected = {
+        (later, earlier)
+        for later, point in enumerate(points)
+        for earlier in np.flatnonzero(np.linalg.norm(points[:later] - point, axis=1) < 25)
+    }
+    pairs = near_pairs(points.astype(np.uint8), 25, Progress())
+    assert sorted(map(tuple, pairs.tolist())) == sorted(expected)
+
+
+@pytest.mark.parametrize("same", [True, False])
+def test_a_crowd_of_look_alikes_costs_few_comparisons(same):
+    points = np.random.default_rng(0).integers(100, 102, (3000, 55), np.uint8)
+    compared = []
+
+    def winners(pairs):
+        compared.extend(pairs)
+        return [max(pair) if same else None for pair in pairs]
+
+    families = Tournament(winners).families(near_pairs(points, 25, Progress()), Progress())
+    assert [(family[0], len(family)) for family in families] == [(2999, 3000)] * same
+    assert len(compared) <= 3 * len(points)
+
+
+def test_families_are_not_chains():
+    def winners(pairs):
+        return [min(pair) if abs(pair[0] - pair[1]) == 1 else None for pair in pairs]
+
+    assert Tournament(winners).families(np.array([[2, 1], [1, 0]]), Progress()) == [[0, 1]]
