@@ -170,6 +170,7 @@ def test_a_raw_file_is_never_grouped_with_its_jpeg(library, folder):
     assert found(library) == []
 
 
+@pytest.mark.changes_photos
 def test_the_keeper_is_the_best_copy(library, folder):
     save(CHINA, folder / "china" / "best.jpg", quality=90)
     enlarged = Image.open(folder / "china" / "best.jpg").resize((1280, 854))
@@ -222,6 +223,7 @@ def overwrite(path, _):
     ],
     ids=["deleted", "overwritten", "hard link", "symbolic link"],
 )
+@pytest.mark.changes_photos
 def test_a_spare_is_withheld_if_either_file_has_changed(library, folder, twins, change, order):
     found(library, folder)
     assert spares(library) == ["b.jpg"]
@@ -239,6 +241,7 @@ def test_a_damaged_keeper_has_no_spares(library, folder, twins):
     assert (result.spares, result.withheld[0].reason) == ([], "The copy to keep is damaged.")
 
 
+@pytest.mark.changes_photos
 def test_an_offline_file_is_not_the_keeper_of_its_identical_copies(
     library, folder, twins, tmp_path
 ):
@@ -251,6 +254,7 @@ def test_an_offline_file_is_not_the_keeper_of_its_identical_copies(
     assert spares(library) == []
 
 
+@pytest.mark.changes_photos
 def test_groups_follow_rescans_and_dissolve_without_their_best_copy(library, folder, twins):
     save(scene(1).reduce(2), folder / "half.jpg")
     save(scene(1), folder / "squeezed.jpg", quality=60)
@@ -265,6 +269,7 @@ def test_groups_follow_rescans_and_dissolve_without_their_best_copy(library, fol
     assert found(library) == [("same", ["squeezed.jpg", "half.jpg"])]
 
 
+@pytest.mark.changes_photos
 def test_a_dismissal_survives_moves_and_can_be_undone(library, folder, twins):
     found(library, folder)
     ids = first_group(library)

@@ -1,6 +1,5 @@
 """Whether two files hold the same picture, and which is the better one to keep."""
 
-import math
 from collections.abc import Iterator
 from contextlib import suppress
 from enum import IntEnum
@@ -53,7 +52,8 @@ def compare(larger: Original, smaller: Original) -> Verdict:
     )
     if turn is None:
         return Verdict.DIFFERENT
-    first_side, side = _sides(larger, smaller)
+    side = _side(smaller)
+    first_side = _side(larger, at_least=side)
     first, second = images.decode(_read(larger), first_side), images.decode(_read(smaller), side)
     # Flattening loses the transparency, so neither can stand in for the other.
     if (first.alpha is None) != (second.alpha is None):
@@ -64,7 +64,9 @@ def compare(larger: Original, smaller: Original) -> Verdict:
             return Verdict.DIFFERENT
     if _may_be_two_shots(larger.photo, smaller.photo, turn) and not difference.is_rounding():
         return Verdict.DIFFERENT
-    may_be_enlarged = first_side > side * _NEARLY and larger.has_exif <= smaller.has_exif
+    may_be_enlarged = (
+        side == smaller.side < first_side / _NEARLY and larger.has_exif <= smaller.has_exif
+    )
     if may_be_enlarged and pixels.is_enlargement(first.image, turned_image(second.image, turn)):
         return Verdict.SAME_DETAIL
     return Verdict.SAME
@@ -88,15 +90,12 @@ def better(verdict: Verdict, larger: Original, smaller: Original) -> Original:
     return larger if merits(larger, smaller) >= merits(smaller, larger) else smaller
 
 
-def _sides(larger: Original, smaller: Original) -> tuple[int, int]:
-    """The longer sides at which to decode the two."""
-    if smaller.pixels > _MOST_PIXELS:
-        halvings = math.ceil(math.log(smaller.pixels / _MOST_PIXELS, 4))
-        side = -(-smaller.side >> halvings)
-        return side, side
-    # The larger is left for `Difference` to reduce, which finds the filter that made the smaller.
-    whole = larger.pixels <= _MOST_PIXELS
-    return larger.side if whole else min(larger.side, 2 * smaller.side), smaller.side
+def _side(original: Original, at_least: int = 1) -> int:
+    """The longer side at which to decode. Halves are what a JPEG decoder gives quickest."""
+    side, area = original.side, original.pixels
+    while area > _MOST_PIXELS and (half := (side + 1) // 2) >= at_least:
+        side, area = half, area // 4
+    return side
 
 
 def _views(picture: images.Picture) -> Iterator[Image.Image]:
