@@ -164,7 +164,7 @@ def test_look_alikes_cost_few_checks():
     query, *others = (images.from_pillow(screenshot(seed)).image for seed in range(30))
     distances, opened = checked_rows(query, others)
     assert np.isinf(distances).all()
-    assert len(opened) <= 6
+    assert len(opened) == 1
 
 
 @pytest.mark.parametrize("turn", TURNS)

@@ -32,8 +32,9 @@ def folder(tmp_path):
 def twins(folder):
     """a.jpg, and its newer identical copy b.jpg."""
     first = save(scene(1), folder / "a.jpg", quality=95)
-    os.utime(first, (1e9, 1e9))
-    return first, Path(shutil.copy(first, folder / "b.jpg"))
+    second = Path(shutil.copy(first, folder / "b.jpg"))
+    os.utime(second, (first.stat().st_mtime + 60,) * 2)
+    return first, second
 
 
 def listed(library):

@@ -57,7 +57,7 @@ class _Tiles:
         return float(np.median(self.correlations[self.detailed]))
 
     def drift(self) -> float:
-        """By how many pixels the tiles that match lie beside each other, typically."""
+        """By how many pixels the detailed tiles lie beside each other, typically."""
         first, second = self._detail
         gradient = slopes(first + second) / 2
         gain = np.median((self._strengths[0] / self._strengths[1])[self.detailed])

@@ -12,45 +12,57 @@ from cbir.descriptors.copy.agreement import agreement
 from cbir.descriptors.copy.overlay import Overlay
 from cbir.descriptors.copy.placement import Placement, part_placements, whole_placements
 from cbir.descriptors.copy.planes import turned_image
-from cbir.descriptors.copy.sketch import unpacked
+from cbir.descriptors.copy.resemblance import ALIKE
+from cbir.descriptors.copy.sketch import LENGTH, unpacked
 from cbir.measures.base import Array
 
 _BATCH = 48  # rows searched for crops at a time; a batch without two copies is the last
 _PATIENCE = 3  # failed checks in a row, and one more for every four copies, that end a list
+_CROWD = 24
 _NEAREST = 1e-4  # only an identical file is at distance 0
 
 
 def confirm(shortlist: Shortlist) -> NDArray[np.float64]:
     """Above 0 and below 1 for the same picture, and infinity for the rest."""
-    checks = _Checks(shortlist)
+    query, sketches = unpacked(shortlist.query), unpacked(shortlist.vectors)
     # Files with equal pixels are checked once, however many there are.
-    _, firsts, twins = np.unique(
-        checks.sketches["checksum"], return_index=True, return_inverse=True
-    )
-    rows = np.sort(firsts)
-    checks.run(rows, whole_placements(checks.query, checks.sketches[rows]))
-    rows = rows[np.isinf(checks.distances[rows])]
+    _, rows, twins = np.unique(sketches["checksum"], return_index=True, return_inverse=True)
+    checks = _Checks(shortlist)
+    # Among screenshots of one program nearly any row would seem worth a check. But their grids
+    # rank a true copy first, so one failure is enough.
+    mostly_plain = (query["colors"].max() / LENGTH) ** 2 > 0.4
+    crowded = mostly_plain and np.count_nonzero(shortlist.distances[rows] < ALIKE) > _CROWD
+    copies = checks.run(rows, whole_placements(query, sketches[rows]), 1 if crowded else _PATIENCE)
+    if copies >= 2 or not crowded:
+        _check_parts(checks, query, sketches, rows[np.isinf(checks.distances[rows])])
+    return np.asarray(checks.distances[rows[twins]])
+
+
+def _check_parts(checks: "_Checks", query: Array, sketches: Array, rows: Array) -> None:
+    """Look for crops and captions among the rows with the query's colors."""
+    overlaps = sketches["colors"][rows].astype(np.float32) @ query["colors"].astype(np.float32)
+    rows = rows[np.argsort(-overlaps, kind="stable")]
+    # The first stage's choice comes no later than second: its colors may have been changed.
+    if len(rows) and (place := int(rows.argmin())):
+        rows = np.insert(np.delete(rows, place), 1, rows[place])
+    checks.checked.clear()
     while len(rows):
-        checks.checked.clear()
-        if checks.run(rows, part_placements(checks.query, checks.sketches[rows[:_BATCH]])) < 2:
+        if checks.run(rows, part_placements(query, sketches[rows[:_BATCH]]), _PATIENCE) < 2:
             break
         rows = rows[~np.isin(rows, checks.checked)]
-    return np.asarray(checks.distances[firsts[twins]])
 
 
 class _Checks:
     def __init__(self, shortlist: Shortlist) -> None:
         self._shortlist = shortlist
-        self.query = unpacked(shortlist.query)
-        self.sketches = unpacked(shortlist.vectors)
-        self.distances = np.full(len(self.sketches), np.inf)
+        self.distances = np.full(len(shortlist.vectors), np.inf)
         self.checked: list[int] = []
 
     @cached_property
     def _query_image(self) -> Image.Image:
         return self._shortlist.query_image().convert("L")
 
-    def run(self, rows: Array, placements: Iterable[Placement]) -> int:
+    def run(self, rows: Array, placements: Iterable[Placement], patience: int) -> int:
         """Check placements in turn until too many fail, and count the copies."""
         copies = failures = 0
         for placement in placements:
@@ -61,7 +73,7 @@ class _Checks:
             self.distances[row] = self._distance(row, placement)
             if np.isfinite(self.distances[row]):
                 copies, failures = copies + 1, 0
-            elif (failures := failures + 1) >= _PATIENCE + copies // 4:
+            elif (failures := failures + 1) >= patience + copies // 4:
                 break
         return copies
 

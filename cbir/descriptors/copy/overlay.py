@@ -56,7 +56,7 @@ class Overlay:
                 self._shift(shifts / side)
                 if self.share < _SMALLEST_OVERLAP:
                     return False
-                if np.abs(shifts).max() < 0.3:
+                if np.abs(shifts).max() < 0.3 or (step and correlation < needed):
                     break
             if correlation < needed:
                 return False

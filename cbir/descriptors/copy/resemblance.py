@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from cbir.descriptors.copy.sketch import LENGTH, all_turns, unpacked
 from cbir.measures.base import Array, Measure, Rows
 
-_ALIKE = 0.15  # layouts further apart than this say less than the colors do
+ALIKE = 0.15  # layouts further apart than this say less than the colors do
 
 
 class Resemblance(Measure):
@@ -36,7 +36,7 @@ class Resemblance(Measure):
             inner = _distances(self._layouts, packed.inner_layouts)
             layouts[packed.bordered] = np.minimum(layouts[packed.bordered], inner)
         colors = _distances(self._colors, packed.colors)
-        return np.where(layouts < _ALIKE, layouts, _ALIKE + (1 - _ALIKE) * colors)
+        return np.where(layouts < ALIKE, layouts, ALIKE + (1 - ALIKE) * colors)
 
 
 class _Packed:
