@@ -11,7 +11,6 @@ import time
 from pathlib import Path
 
 import numpy as np
-import torch
 from PIL import ImageOps
 
 from cbir import images
@@ -22,11 +21,13 @@ from cbir.evaluation.metrics import average_precision
 from cbir.measures.dense import unit
 
 BATCH = 32
-TIMED_PHOTOS = 320
+TIMED_PHOTOS = 200
 
 
 def plain(network, pictures):
     """The model's standard use: shorter side 256, the central 224 px square, the class token."""
+    import torch  # only now, so that both sides run with the thread settings that `fetch` makes
+
     squares = [ImageOps.fit(picture, (224, 224), bleed=1 / 16) for picture in pictures]
     pixels = (np.stack(squares) / 255 - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]
     inputs = torch.tensor(pixels, dtype=torch.float32).permute(0, 3, 1, 2)

@@ -56,7 +56,9 @@ def load(model: str) -> Any:
 def _require_extra() -> None:
     if not installed():
         raise Unavailable(HOW_TO_INSTALL)
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # read when the hub is first imported
+    # Both are read on import. Threads that spin as they wait are 3 times slower on a busy computer.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     try:
         for package in _PACKAGES:
             import_module(package)

@@ -57,6 +57,7 @@ def descriptor(model: str | None) -> Descriptor:
 def describe_many(model: str, images: Sequence[Image.Image]) -> NDArray[np.int8]:
     """One row for each picture. Pictures of one shape go through the model together."""
     network = load(model)
+    appearances = _appearances(images)
     by_size = defaultdict(list)
     for row, image in enumerate(images):
         by_size[input_size(image.size, network.config.patch_size)].append(row)
@@ -66,7 +67,7 @@ def describe_many(model: str, images: Sequence[Image.Image]) -> NDArray[np.int8]
             batch = rows[start : start + _BATCH]
             pixels = np.array([images[row].resize(size, Image.Resampling.BICUBIC) for row in batch])
             for row, meaning in zip(batch, _embed(network, pixels), strict=True):
-                vectors[row] = _fuse(meaning, look.direction(Sample(images[row])))
+                vectors[row] = _fuse(meaning, appearances[row])
     return vectors
 
 
@@ -76,6 +77,14 @@ def input_size(size: tuple[int, int], patch: int) -> tuple[int, int]:
     short = max(round(math.sqrt(PATCHES / shape)), 1)
     long = min(round(short * shape), PATCHES // short)
     return (long * patch, short * patch) if size[0] >= size[1] else (short * patch, long * patch)
+
+
+def _appearances(images: Sequence[Image.Image]) -> list[Array]:
+    from threadpoolctl import threadpool_limits
+
+    # Numpy's threads gain nothing on matrices this small, and would fight torch's for the cores.
+    with threadpool_limits(1, "blas"):
+        return [look.direction(Sample(image)) for image in images]
 
 
 def _embed(network: Any, pixels: Array) -> Array:

@@ -44,7 +44,8 @@ class Diffusion:
         reach = self._reach(cosines[nodes].take(nodes, axis=1))[node_of]
 
         likeness = np.where(is_copy, as_copy, cosines[0] * reach**self.influence)
-        return np.clip(1 - likeness[1:], 0, 1).round(5)  # float32 leaves equal rows 1e-7 apart
+        # Rounded, because float32 leaves equal rows 1e-7 apart.
+        return np.asarray(np.clip(1 - likeness[1:], 0, 1).round(5))
 
     def _reach(self, cosines: Array) -> Array:
         """How often a walk from node 0 is at each node, relative to the most visited other one."""
@@ -54,7 +55,7 @@ class Diffusion:
         start, end, weights = self._links(cosines)
         degrees = np.bincount(start, weights)
         weights *= self.persistence / np.sqrt(degrees[start] * degrees[end])
-        visits = np.zeros(count)
+        visits: Array = np.zeros(count)
         for _ in range(_STEPS):
             visits[0] += 1
             visits = np.bincount(end, weights * visits[start])
