@@ -66,10 +66,17 @@ class _Tiles:
         return float(np.median(np.hypot(*shifts)[self.detailed]))
 
     def is_paper(self) -> bool:
-        """Whether both are mostly a plain ground, as screenshots and scans are."""
+        """Whether both are strokes on a plain ground, as screenshots and scans are."""
         samples = self._planes[:, ::2, ::2].astype(np.uint8).reshape(2, -1)
-        commonest = min(np.convolve(np.bincount(one), np.ones(5)).max() for one in samples)
-        return bool(commonest > 0.3 * samples.shape[1])
+        counts = [
+            np.convolve(np.bincount(one, minlength=256), np.ones(5), "same") for one in samples
+        ]
+        if min(one.max() for one in counts) <= 0.3 * samples.shape[1]:
+            return False
+        # Between letters the ground shows. Inside an object on a plain backdrop it does not.
+        nearest = tiled(np.minimum, np.abs(self._planes[1] - counts[1].argmax()), self._tile)
+        rich = self._strengths.min(axis=0) > 2
+        return bool(((nearest > 25) & rich).sum() <= 0.25 * rich.sum())
 
     def conflicts(self, paper: bool) -> int:
         """How many tiles have detail in one picture that the other lacks, captions aside."""
