@@ -17,7 +17,7 @@ from cbir.measures.palette import Palette
 from cbir.measures.rgb import Quadratic
 
 THRESHOLDS = (1, 5, 20, 60, 150, 400, 2000)
-MEASURES = histogram_measures("l1", THRESHOLDS) | {"quadratic": Quadratic}
+MEASURES = histogram_measures("l1", THRESHOLDS, THRESHOLDS) | {"quadratic": Quadratic}
 quick = settings(derandomize=True, deadline=None, max_examples=15, database=None)
 seeds = st.integers(0, 2**32 - 1)
 
@@ -94,6 +94,16 @@ def test_measure_agrees_with_its_oracle(name, seed):
     rows = histograms(seed, 4)
     expected = [ORACLES[name](rows[0] / TOTAL, row / TOTAL) for row in rows]
     assert MEASURES[name](rows[0]).distances(rows) == pytest.approx(expected, abs=1e-7)
+
+
+@quick
+@given(seeds)
+def test_mid_has_levels_of_its_own(seed):
+    rows = histograms(seed, 4)
+    x, y = np.searchsorted([5, 60, 400], rows[:2], side="right")
+    nats = mutual_info_score(x, x) + mutual_info_score(y, y) - 2 * mutual_info_score(x, y)
+    mid = histogram_measures("l1", THRESHOLDS, (5, 60, 400))["mid"]
+    assert mid(rows[0]).distances(rows[1:2]) == pytest.approx(nats / math.log(2), abs=1e-7)
 
 
 @pytest.mark.parametrize("name", JOINT_MEASURES)

@@ -115,6 +115,8 @@ def test_a_trained_codebook_fits_its_pictures():
     assert rows.reshape(4, 2, 3, 64).any(axis=(0, 2)).all(), "every word is used"
     levels = np.searchsorted(stored(codebook)["thresholds"], rows.ravel(), side="right")
     np.testing.assert_allclose(np.bincount(levels, rows.ravel()) / rows.sum(), 1 / 8, atol=0.02)
+    coarse = np.searchsorted(stored(codebook)["coarse_thresholds"], rows.ravel(), side="right")
+    np.testing.assert_allclose(np.bincount(coarse) / rows.size, 1 / 4, atol=0.07)
 
 
 @pytest.mark.filterwarnings("error")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,19 +10,21 @@ from PIL.Image import Image
 
 from cbir.measures.base import Array, Measure
 
+T = TypeVar("T")
+
 
 class Sample:
     """A small upright sRGB picture, with the work that its descriptors share."""
 
     def __init__(self, image: Image) -> None:
         self.image = image
-        self._shared: dict[Callable[[Sample], Array], Array] = {}
+        self._shared: dict[Callable[[Sample], Any], Any] = {}
 
-    def shared(self, compute: Callable[["Sample"], Array]) -> Array:
+    def shared(self, compute: Callable[["Sample"], T]) -> T:
         """`compute(self)`, done once however many descriptors ask."""
         if compute not in self._shared:
             self._shared[compute] = compute(self)
-        return self._shared[compute]
+        return cast(T, self._shared[compute])
 
 
 @dataclass(frozen=True)

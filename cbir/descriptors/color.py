@@ -24,6 +24,6 @@ COLOR = Descriptor(
     version=1,
     dtype=np.uint16,
     describe=lambda sample: sample.shared(histogram),
-    measures=histogram_measures("l1", _LEVELS) | {"quadratic": Quadratic},
+    measures=histogram_measures("l1", _LEVELS, _LEVELS[1::2]) | {"quadratic": Quadratic},
     blend=blend_histograms,
 )

@@ -24,7 +24,7 @@ BLOCK = 4
 STRIDES = (4, 2, 2)  # blocks overlap at the coarser levels, which would have too few otherwise
 # Added to every luma, so that a black block is flat and noise in the shadows is no strong pattern.
 LUMA_FLOOR = 16
-THRESHOLDS = 7
+LEVELS, COARSE_LEVELS = 8, 4  # to which mutual information reduces a bin's share
 
 _TRAINING_PICTURES = 400
 _TRAINING_BLOCKS = 100_000
@@ -33,7 +33,8 @@ _STORED = np.dtype(
     [
         ("achromatic", "<f4", (WORDS, BLOCK**2)),
         ("chromatic", "<f4", (WORDS, BLOCK**2 // 2)),
-        ("thresholds", "<u2", (THRESHOLDS,)),
+        ("thresholds", "<u2", (LEVELS - 1,)),
+        ("coarse_thresholds", "<u2", (COARSE_LEVELS - 1,)),
     ]
 )
 
@@ -55,25 +56,25 @@ class Codebook:
 
 def descriptor(codebook: bytes | None = None) -> Descriptor:
     """The descriptor for a codebook that `train` made, or for the shipped one."""
-    words, thresholds = _parse(_shipped() if codebook is None else codebook)
+    words, thresholds, coarse_thresholds = _parse(_shipped() if codebook is None else codebook)
     return Descriptor(
         name="pattern",
         version=1,
         dtype=np.uint16,
         describe=lambda sample: sample.shared(words.histograms),
-        measures=histogram_measures(default="nmi", levels=thresholds),
+        measures=histogram_measures("nmi", thresholds, coarse_thresholds),
         blend=blend_histograms,
     )
 
 
 def shipped_histograms(sample: Sample) -> NDArray[np.uint16]:
     """The histograms under the shipped codebook, whichever the library has."""
-    words, _ = _parse(_shipped())
+    words, *_ = _parse(_shipped())
     return sample.shared(words.histograms)
 
 
 def train(images: Iterable[Image], seed: int = 0) -> bytes:
-    """Learn a codebook, with the thresholds that turn a bin's share into one of 8 levels."""
+    """Learn a codebook, with the thresholds that turn a bin's share into a level."""
     random = np.random.default_rng(seed)
     pictures = _draw(images, _TRAINING_PICTURES, random)
     if not pictures:
@@ -88,8 +89,10 @@ def train(images: Iterable[Image], seed: int = 0) -> bytes:
         _cluster(np.concatenate(achromatic), plain=1, seed=seed),
         _cluster(np.concatenate(chromatic), plain=0, seed=seed),
     )
-    thresholds = _thresholds(np.array([words.histograms(Sample(each)) for each in pictures]))
-    return np.array((words.achromatic, words.chromatic, thresholds), _STORED).tobytes()
+    shares = np.concatenate([words.histograms(Sample(each)) for each in pictures])
+    # Eight levels with equally many bins would go mostly to small counts, which are noise.
+    fine, coarse = _thresholds(shares, LEVELS, weights=shares), _thresholds(shares, COARSE_LEVELS)
+    return np.array((words.achromatic, words.chromatic, fine, coarse), _STORED).tobytes()
 
 
 def block_vectors(level: Array, stride: int) -> tuple[Array, Array]:
@@ -144,15 +147,11 @@ def _cluster(vectors: Array, plain: float, seed: int) -> Array:
     return np.asarray(means.fit(distinct, sample_weight=weights).cluster_centers_)
 
 
-def _thresholds(histograms: Array) -> Array:
-    """Quantiles of the bins' shares, such that each level holds an eighth of all blocks.
-
-    Levels with equally many bins would go mostly to small counts, which are noise.
-    """
-    shares, steps = histograms.ravel(), np.arange(THRESHOLDS)
-    eighths = (steps + 1) / (THRESHOLDS + 1)
-    quantiles = np.quantile(shares, eighths, weights=shares, method="inverted_cdf")
-    return np.asarray(np.maximum.accumulate(quantiles - steps) + steps)  # strictly rising
+def _thresholds(shares: Array, levels: int, weights: Array | None = None) -> Array:
+    """Quantiles of the bins' shares, made to rise strictly from 1 or more."""
+    steps = np.arange(1, levels)
+    quantiles = np.quantile(shares, steps / levels, weights=weights, method="inverted_cdf")
+    return np.asarray(np.maximum.accumulate(np.maximum(quantiles - steps, 0)) + steps)
 
 
 @cache
@@ -162,9 +161,9 @@ def _shipped() -> bytes:
 
 # One object for one codebook is what lets `Sample.shared` see that two descriptors want the same.
 @lru_cache(maxsize=8)
-def _parse(codebook: bytes) -> tuple[Codebook, tuple[int, ...]]:
+def _parse(codebook: bytes) -> tuple[Codebook, list[int], list[int]]:
     if len(codebook) != _STORED.itemsize:
         raise BadLibrary("The library's codebook is damaged. Run `cbir train` to make a new one.")
     stored = np.frombuffer(codebook, _STORED)[0]
     words = Codebook(stored["achromatic"].copy(), stored["chromatic"].copy())
-    return words, tuple(stored["thresholds"].tolist())
+    return words, stored["thresholds"].tolist(), stored["coarse_thresholds"].tolist()

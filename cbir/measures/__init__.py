@@ -12,8 +12,13 @@ from cbir.measures.information import InformationDistance, MutualInformation, No
 JOINT_MEASURES = ("mi", "nmi", "mid")
 
 
-def histogram_measures(default: str, levels: Sequence[int]) -> dict[str, Callable[..., Measure]]:
-    """The measures by name, `default` first. `levels` are the thresholds of mutual information."""
+def histogram_measures(
+    default: str, levels: Sequence[int], coarse_levels: Sequence[int]
+) -> dict[str, Callable[..., Measure]]:
+    """The measures by name, `default` first. The levels are the thresholds of mutual information.
+
+    `mid` favors any row whose levels have little entropy, so it takes fewer, more even ones.
+    """
     measures: dict[str, Callable[[Array], Measure]] = {
         "l1": L1,
         "l2": L2,
@@ -24,6 +29,6 @@ def histogram_measures(default: str, levels: Sequence[int]) -> dict[str, Callabl
         "nc": Correlation,
         "mi": partial(MutualInformation, levels=levels),
         "nmi": partial(NormalizedInformation, levels=levels),
-        "mid": partial(InformationDistance, levels=levels),
+        "mid": partial(InformationDistance, levels=coarse_levels),
     }
     return {default: measures[default]} | measures

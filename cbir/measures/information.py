@@ -1,30 +1,24 @@
 """Mutual information between two histograms (Hou, Fan and Li, equations 2–7), in bits.
 
-Each bin's count is reduced to one of eight levels. The two random variables are the level of a
+Each bin's count is reduced to one of a few levels. The two random variables are the level of a
 bin, picked at random, in the query and in the row.
 """
 
+import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
+import numkong
 import numpy as np
 from numpy.typing import NDArray
 
 from cbir.measures.base import Array, Measure, Rows
-from cbir.measures.columns import by_bin
+from cbir.measures.histograms import in_chunks
 
-LEVELS = 8
 PARZEN_SIGMA = 0.5  # in levels
-_CHUNK = 2048  # rows at a time, so that their counters stay in the cache
-_BINS_AT_ONCE = 32
-
-
-@dataclass(frozen=True)
-class _Leveled:
-    shifts: NDArray[np.uint8]  # (bin, row): 8 × level
-    totals: NDArray[np.uint16]  # (row, level): how many bins have it
+_CHUNK = 2048  # rows at a time, so that their co-occurrence matrices stay in the cache
 
 
 @dataclass(frozen=True)
@@ -33,38 +27,28 @@ class _Levels:
 
     thresholds: tuple[int, ...]
 
-    def __call__(self, vectors: Array) -> list[_Leveled]:
-        chunks = []
-        for start in range(0, len(vectors), _CHUNK):
-            shifts = by_bin(self.of(vectors[start : start + _CHUNK]) * np.uint8(8))
-            chunks.append(_Leveled(shifts, _count_levels(shifts, np.arange(len(shifts)))))
-        return chunks
+    def __call__(self, vectors: Array) -> tuple[Array, Array]:
+        """For each row and level, a bit mask of the bins that have it, and their number."""
+        masks = in_chunks(self._masks, vectors)
+        return masks, np.bitwise_count(masks).sum(axis=2, dtype=np.uint16)
 
-    def of(self, counts: Array) -> NDArray[np.uint8]:
-        levels = np.zeros(counts.shape, np.uint8)
-        for least in self.thresholds:
-            levels += (counts >= least).view(np.uint8)
-        return levels
-
-
-def _count_levels(shifts: Array, bins: Array) -> NDArray[np.uint16]:
-    """(row, level): how many of these bins have it. Each byte of a uint64 counts one level."""
-    counts = np.zeros((shifts.shape[1], LEVELS), np.uint16)
-    for start in range(0, len(bins), _BINS_AT_ONCE):
-        ones = shifts[bins[start : start + _BINS_AT_ONCE]].astype(np.uint64)
-        np.left_shift(np.uint64(1), ones, out=ones)
-        counts += ones.sum(axis=0).view(np.uint8).reshape(counts.shape)
-    return counts
+    def _masks(self, vectors: Array) -> Array:
+        reached = [np.packbits(vectors >= least, axis=1) for least in (0, *self.thresholds)]
+        masks = np.stack(reached, axis=1)
+        masks[:, :-1] ^= masks[:, 1:]
+        return masks
 
 
 @cache
-def _parzen_window(dtype: str) -> Array:
-    """Equation 5's Gaussian between all levels. In two dimensions it is the product of two.
+def _parzen_window(levels: int, variables: int, dtype: str) -> Array:
+    """Equation 5's Gaussian between all levels, or between all pairs of levels.
 
     Its constant factor cancels in I(X;Y). Without it, entropies are never negative.
     """
-    steps = np.subtract.outer(np.arange(LEVELS), np.arange(LEVELS))
+    steps = np.subtract.outer(np.arange(levels), np.arange(levels))
     window = np.exp(-(steps**2) / (2 * PARZEN_SIGMA**2))
+    if variables == 2:
+        window = np.kron(window, window)
     return np.where(window > 1e-12, window, 0).astype(dtype)  # denormal numbers are slow
 
 
@@ -72,15 +56,13 @@ class Information(Measure):
     """A distance made from H(X), H(Y) and I(X;Y)."""
 
     def __init__(self, query: Array, levels: Sequence[int], parzen: bool = False) -> None:
-        """`levels` are the seven counts at which a bin reaches its next level."""
+        """`levels` are the counts at which a bin reaches its next level."""
         super().__init__(query)
         self._levels = _Levels(tuple(int(least) for least in levels))
         self._parzen = parzen
-        own = self._levels.of(query)
-        self._bins = [np.flatnonzero(own == level) for level in range(LEVELS)]
-        totals = np.bincount(own, minlength=LEVELS)
-        self._commonest = int(totals.argmax())
-        self._own_entropy = float(self._entropy(totals[None, None], "float64")[0])
+        masks, totals = self._levels(query[None])
+        self._masks = numkong.dots_pack(masks[0], dtype="uint1")
+        self._own_entropy = float(self._entropy(totals, "float64")[0])
 
     @abstractmethod
     def _from_entropies(self, of_query: float, of_row: Array, mutual: Array) -> Array: ...
@@ -93,35 +75,29 @@ class Information(Measure):
         return np.asarray(self._scan(rows, "float32") - 1e-3)
 
     def _scan(self, rows: Rows, dtype: str) -> Array:
-        chunks = rows.derived(self._levels)
-        joint = np.concatenate([self._entropy(self._cooccurrences(each), dtype) for each in chunks])
-        of_row = np.concatenate([self._entropy(each.totals[None], dtype) for each in chunks])
+        masks, totals = rows.derived(self._levels)
+        joint = in_chunks(
+            lambda some: self._entropy(self._cooccurrences(some), dtype), masks, _CHUNK
+        )
+        of_row = self._entropy(totals, dtype)
         mutual = np.maximum(self._own_entropy + of_row - joint, 0)
         return self._from_entropies(self._own_entropy, of_row, mutual)
 
-    def _cooccurrences(self, rows: _Leveled) -> NDArray[np.uint16]:
-        """(query's level, row, row's level): the number of bins with that pair of levels."""
-        joint = np.zeros((LEVELS, *rows.totals.shape), np.uint16)
-        for level, bins in enumerate(self._bins):
-            if level != self._commonest:
-                joint[level] = _count_levels(rows.shifts, bins)
-        # Most bins have one level in the query, and their counts are what the others leave.
-        joint[self._commonest] = rows.totals - joint.sum(axis=0, dtype=np.uint16)
-        return joint
+    def _cooccurrences(self, masks: Array) -> Array:
+        """(row, its level, the query's level): the number of bins with that pair of levels."""
+        rows, levels, _ = masks.shape
+        shared_bits = numkong.dots_packed(masks.reshape(rows * levels, -1), self._masks)
+        # Signed integers turn into floats much faster.
+        return np.asarray(shared_bits).view(np.int32).reshape(rows, levels, levels)
 
     def _entropy(self, counts: Array, dtype: str) -> Array:
-        """Each row's entropy, of its co-occurrences or, if the first axis is single, its levels."""
-        shares = counts.astype(dtype)
-        shares *= 1 / len(self.query)
-        densities = shares
+        """Each row's entropy, from its counts of levels or of pairs of levels."""
+        cells = counts.reshape(len(counts), -1).astype(dtype)
+        densities = cells
         if self._parzen:
-            window = _parzen_window(dtype)
-            densities = shares @ window
-            if len(counts) == LEVELS:
-                densities = np.tensordot(window, densities, 1)
-        terms = np.log2(densities + 1e-20)
-        terms *= shares
-        return np.asarray(terms.sum(axis=0) @ np.full(LEVELS, -1, dtype))
+            densities = cells @ _parzen_window(counts.shape[1], counts.ndim - 1, dtype)
+        bins = len(self.query)
+        return np.asarray(math.log2(bins) - np.vecdot(cells, np.log2(densities + 1e-20)) / bins)
 
 
 class MutualInformation(Information):
@@ -140,7 +116,7 @@ class NormalizedInformation(Information):
 
 
 class InformationDistance(Information):
-    """H(X,Y) − I(X;Y), from 0 to 6 (equation 7)."""
+    """H(X,Y) − I(X;Y), from 0 to 4 with four levels (equation 7)."""
 
     def _from_entropies(self, of_query: float, of_row: Array, mutual: Array) -> Array:
         return np.asarray(np.maximum(of_query + of_row - 2 * mutual, 0))
