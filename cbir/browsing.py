@@ -17,6 +17,12 @@ T = TypeVar("T")
 MOST_PER_PAGE = 1000
 
 
+def check_limit(limit: int) -> int:
+    if not 1 <= limit <= MOST_PER_PAGE:
+        raise BadOption(f"limit must be from 1 to {MOST_PER_PAGE}.")
+    return limit
+
+
 class Browser:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -27,8 +33,7 @@ class Browser:
     ) -> Page:
         if order not in browse.ORDERS:
             raise BadOption(f"order must be one of {', '.join(browse.ORDERS)}.")
-        if not 1 <= limit <= MOST_PER_PAGE:
-            raise BadOption(f"limit must be from 1 to {MOST_PER_PAGE}.")
+        check_limit(limit)
         with self._database.reading() as db:
             key = None if folder is None else folders.resolve(db, folder)
             inside, total = self._counted(folders.totals, key).photos, photos.count(db)

@@ -11,6 +11,8 @@ from cbir.errors import Cancelled, CbirError
 
 log = logging.getLogger(__name__)
 
+RESCAN_MINUTES = 15  # how often a server looks for new photos, unless told otherwise
+
 
 class Progress:
     """How far some work has come, and the means to stop it. Any thread may read or cancel it."""
@@ -54,6 +56,7 @@ class Progress:
 class Job:
     name: str
     work: Callable[[Progress], Any]
+    owner: object = None
     progress: Progress = field(default_factory=Progress)
     state: Literal["waiting", "running", "done", "cancelled", "failed"] = "waiting"
     result: Any = None
@@ -87,13 +90,13 @@ class Jobs:
         with self._changed:
             return self._queue[0] if self._queue else None
 
-    def submit(self, name: str, work: Callable[[Progress], Any]) -> Job:
-        """Queue work, unless a job of this name is still waiting and will do it anyway."""
+    def submit(self, name: str, work: Callable[[Progress], Any], owner: object = None) -> Job:
+        """Queue work, unless a job of this name and owner is waiting and will do it anyway."""
         with self._changed:
             for job in self._queue[1:]:
-                if job.name == name:
+                if (job.name, job.owner) == (name, owner):
                     return job
-            job = Job(name, work)
+            job = Job(name, work, owner)
             self._queue.append(job)
             if len(self._queue) == 1:
                 threading.Thread(target=self._drain, args=[job], daemon=True).start()

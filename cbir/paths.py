@@ -1,12 +1,9 @@
-"""Paths as they are stored (bytes, with `/` between the parts) and as they are shown."""
+"""Paths as they are stored: bytes, with `/` between the parts."""
 
 import os
-import re
 from pathlib import Path
 
 AnyPath = str | os.PathLike[str]
-
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def absolute(path: AnyPath) -> Path:
@@ -29,6 +26,12 @@ def from_key(key: bytes) -> str:
     return os.path.normpath(os.fsdecode(key))
 
 
-def printable(text: AnyPath) -> str:
-    """Text that is safe to show: control characters and stray bytes become U+FFFD."""
-    return _UNPRINTABLE.sub("\ufffd", os.fspath(text))
+def exists_as_spelled(key: bytes) -> bool:
+    """Whether a folder has this very name. macOS also opens it by others, which match no key."""
+    folder = Path(from_key(key))
+    try:
+        return folder.is_dir() and all(
+            step.name in os.listdir(step.parent) for step in [folder, *folder.parents][:-1]
+        )
+    except PermissionError:  # a folder above it may be closed to listing
+        return True

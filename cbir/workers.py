@@ -59,38 +59,31 @@ class Workers:
         self._timeout = timeout
         self._idle: list[_Worker] = []
         self._busy: set[_Worker] = set()
-        self._interruptions = 0
         self._closed = False
         self._changed = threading.Condition()
 
     def call(self, function: Callable[..., T], *args: Any) -> T:
         """Run a top-level function in a worker, and return or raise what it does.
 
-        Raises `Crashed` if the worker dies or hangs in it, `Cancelled` after `interrupt`, and
+        Raises `Crashed` if the worker dies or hangs in it, `Cancelled` after `close`, and
         `Unavailable` if no worker can be started.
         """
         request = pickle.dumps((function, args), pickle.HIGHEST_PROTOCOL)
-        interruptions = self._interruptions
         while True:
-            with suppress(_NotBegun), self._worker(interruptions) as worker:
+            with suppress(_NotBegun), self._worker() as worker:
                 succeeded, outcome = pickle.loads(worker.run(request, self._timeout))
                 break
         if succeeded:
             return cast(T, outcome)
         raise outcome
 
-    def interrupt(self) -> None:
-        """End the calls that run or wait, with `Cancelled`. Later calls work as usual."""
+    def close(self) -> None:
+        """End the processes, and with `Cancelled` the calls that run or wait."""
         with self._changed:
-            self._interruptions += 1
+            self._closed = True
             for worker in self._busy:
                 worker.kill()
             self._changed.notify_all()
-
-    def close(self) -> None:
-        with self._changed:
-            self._closed = True
-            self.interrupt()
             while self._idle:
                 self._idle.pop().close()
 
@@ -101,15 +94,10 @@ class Workers:
         self.close()
 
     @contextmanager
-    def _worker(self, interruptions: int) -> Iterator["_Worker"]:
-        """Lend a worker to a call that was made after this many interruptions."""
-
-        def cancelled() -> bool:
-            return self._closed or self._interruptions != interruptions
-
+    def _worker(self) -> Iterator["_Worker"]:
         with self._changed:
-            self._changed.wait_for(lambda: cancelled() or len(self._busy) < self.count)
-            if cancelled():
+            self._changed.wait_for(lambda: self._closed or len(self._busy) < self.count)
+            if self._closed:
                 raise Cancelled("Stopped before the picture was read.")
             worker = self._idle.pop() if self._idle else _Worker(self._background)
             self._busy.add(worker)
@@ -117,7 +105,7 @@ class Workers:
             yield worker
         except BaseException:
             worker.kill()  # after Ctrl-C it may still be at work
-            if cancelled():
+            if self._closed:
                 raise Cancelled("Stopped before the picture was read.") from None
             raise
         finally:

@@ -4,8 +4,10 @@ import os
 import shutil
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import ExifTags, Image, ImageDraw, ImageEnhance, ImageFont, ImageOps
 from sklearn.datasets import load_sample_image
@@ -84,7 +86,7 @@ def test_groups_are_labelled_and_the_largest_saving_is_first(library, folder, tw
     assert library.duplicates.state() == DuplicatesState(True, False, 2, saving)
     assert library.duplicates.groups(1, 5) == groups[1:]
     assert spares(library) == [*names[1:], "b.jpg"]
-    assert spares(library, "identical") == ["b.jpg"]
+    assert spares(library, "identical") == ["b.jpg", "half again.jpg"]
 
 
 def test_an_empty_library_has_no_groups(library):
@@ -186,6 +188,54 @@ def test_the_keeper_is_the_best_copy(library, folder):
     cut.write_bytes(cut.read_bytes()[:-12])
     save(scene(4), folder / "damage" / "best.jpg")
     assert [names[0] for _, names in found(library, folder)] == ["best.jpg"] * 5
+
+
+def test_a_master_is_kept_over_its_export(library, folder):
+    edited = Image.Exif()
+    edited[ExifTags.Base.DateTime] = "2024:01:01 00:00:00"
+    save(CHINA, folder / "for the web.jpg", quality=90, exif=edited)
+    save(CHINA, folder / "scan.tif")
+    save(scene(1), folder / "export.jpg", quality=98, exif=exif("2020:01:01 12:00:00"))
+    pillow_heif.from_pillow(scene(1)).save(
+        folder / "phone.heic", quality=70, exif=exif("2020:01:01 12:00:00").tobytes()
+    )
+    assert sorted(names[0] for _, names in found(library, folder)) == ["phone.heic", "scan.tif"]
+
+
+def test_the_preview_of_an_unknown_raw_file_is_no_duplicate(library, folder):
+    save(CHINA, folder / "shot.jpg", quality=95)
+    preview = io.BytesIO()
+    CHINA.reduce(2).save(preview, "TIFF", tiffinfo={ExifTags.Base.Make: "A new maker"})
+    (folder / "shot.nef").write_bytes(preview.getvalue() + bytes(1_000_000))
+    assert found(library, folder) == []
+    assert library.status().photos == 2
+
+
+def test_files_of_another_programs_library_are_withheld(library, folder, twins):
+    originals = folder / "Photos.photoslibrary" / "originals"
+    originals.mkdir(parents=True)
+    shutil.copy(twins[0], originals / "A1B2.jpeg")
+    found(library, folder)
+    assert spares(library) == ["b.jpg"]
+    assert "another program" in library.duplicates.spares().withheld[0].reason
+
+
+@pytest.mark.changes_photos
+def test_a_much_older_file_is_withheld_if_its_keeper_may_be_an_enlargement(library, folder):
+    save(CHINA, folder / "large.jpg", quality=90)
+    small = save(CHINA.reduce(2), folder / "small.jpg", quality=90)
+    found(library, folder)
+    assert spares(library) == ["small.jpg"]
+    os.utime(small, (1e9, 1e9))
+    assert "enlargement" in library.duplicates.spares().withheld[0].reason
+
+
+def test_one_file_through_two_mounts_is_told_from_a_backup():
+    def status(device, changed):
+        return SimpleNamespace(st_dev=device, st_size=5, st_ctime_ns=changed)
+
+    assert vetting._is_seen_twice(status(1, 10**18 + 99), status(2, 10**18))
+    assert not vetting._is_seen_twice(status(1, 10**18 + 10**9), status(2, 10**18))
 
 
 @posix_only
@@ -402,3 +452,10 @@ def test_families_are_not_chains():
         return [min(pair) if abs(pair[0] - pair[1]) == 1 else None for pair in pairs]
 
     assert Tournament(winners).families(np.array([[2, 1], [1, 0]]), Progress()) == [[0, 1]]
+
+
+def test_a_photo_that_is_better_than_the_keeper_is_not_its_spare():
+    def winners(pairs):
+        return [{(1, 3): 3, (2, 3): 2, (1, 2): 1}[tuple(sorted(pair))] for pair in pairs]
+
+    assert Tournament(winners).families(np.array([[1, 3], [2, 3]]), Progress()) == [[2, 3]]

@@ -12,9 +12,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from cbir import descriptors
+from cbir import descriptors, images
 from cbir.errors import BadLibrary, BadOption, Cancelled, NotFound, Unavailable
-from cbir.indexing import pipeline, walk
+from cbir.indexing import pipeline
 from cbir.indexing.describe import describe_file
 from cbir.jobs import Progress
 from cbir.workers import Workers
@@ -262,13 +262,22 @@ def test_what_is_not_the_users_photos_is_passed_over(library, tmp_path):
 
 
 def test_cloud_placeholders_are_neither_read_nor_lost(indexed, photos, decoded, monkeypatch):
-    assert walk.is_placeholder(SimpleNamespace(st_file_attributes=0x400020))
-    assert walk.is_placeholder(SimpleNamespace(st_flags=0x40000060))
+    assert images.is_placeholder(SimpleNamespace(st_file_attributes=0x400020))
+    assert images.is_placeholder(SimpleNamespace(st_flags=0x40000060))
     (photos / "0.jpg").rename(photos / ".0.jpg.icloud")
     for name in ("1.jpg", "never downloaded.jpg"):
         (photos / name).write_bytes(b"x" * 77)
-    monkeypatch.setattr(walk, "is_placeholder", lambda status: status.st_size == 77)
+    for module in (images, images.files):
+        monkeypatch.setattr(module, "is_placeholder", lambda status: status.st_size == 77)
     assert (counts(indexed.index()), decoded) == ({"unchanged": 12}, [])
+    with pytest.raises(OSError, match="in the cloud"):
+        images.read(photos / "1.jpg")
+
+
+def test_a_file_from_the_far_future_is_indexed_once(library, photos):
+    os.utime(photos / "1.jpg", (1e10, 1e10))
+    assert counts(library.index(photos)) == {"added": 12}
+    assert counts(library.index()) == {"unchanged": 12}
 
 
 def test_removing_or_excluding_a_folder_leaves_its_namesakes_alone(library, tmp_path):

@@ -7,6 +7,7 @@ from cbir.jobs import Jobs
 def test_jobs_run_in_turn_and_a_second_click_adds_no_third_run():
     jobs, gate, ran = Jobs(), threading.Event(), []
     first = jobs.submit("index", lambda _: gate.wait())
+    jobs.submit("index", lambda _: None, owner="the sample")
     second = jobs.submit("index", lambda _: ran.append("second"))
     assert jobs.submit("index", lambda _: ran.append("third")) is second
     assert (jobs.current, ran) == (first, [])

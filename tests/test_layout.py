@@ -9,7 +9,7 @@ PACKAGE = Path(cbir.__file__).parent
 # Each may import only those after it.
 LAYERS = """
     __main__ cli web evaluation __init__ library browsing duplicates indexing search store
-    sample descriptors measures workers images jobs records paths assets errors
+    sample descriptors measures workers images jobs records paths text assets errors
 """.split()  # noqa: SIM905
 
 

@@ -119,13 +119,12 @@ def test_a_worker_that_died_idle_costs_no_call(workers):
     assert workers.call(os.getpid) != pid
 
 
-def test_interrupt_cancels_and_leaves_the_pool_usable(workers, threads, tmp_path):
+def test_closing_cancels_the_calls(workers, threads, tmp_path):
     flags = [tmp_path / "a", tmp_path / "b"]
     calls = [threads.submit(workers.call, announce_and_hang, flag) for flag in flags]
     wait_for(lambda: all(flag.exists() for flag in flags))
-    workers.interrupt()
+    workers.close()
     assert all(isinstance(call.exception(), Cancelled) for call in calls)
-    assert workers.call(abs, -1) == 1
 
 
 def test_a_closed_pool_takes_no_calls(workers):
@@ -194,6 +193,7 @@ def test_a_large_picture_holds_up_no_small_one_and_frees_its_turn(workers, threa
     call = threads.submit(workers.call, hang_with_large_picture, tmp_path / "a")
     wait_for((tmp_path / "a").exists)
     workers.call(limits.admit_pixels, (1, 1), limits.LARGE)
-    workers.interrupt()
+    workers.close()
     assert isinstance(call.exception(), Cancelled)
-    workers.call(hold_large_picture, tmp_path / "b")
+    with Workers(1) as others:
+        others.call(hold_large_picture, tmp_path / "b")

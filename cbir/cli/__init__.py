@@ -7,13 +7,15 @@ from collections.abc import Sequence
 
 from cbir.cli.parser import build_parser
 from cbir.errors import BadOption, CbirError
-from cbir.paths import printable
+from cbir.text import printable
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # not every terminal has every script
+            # Windows would write to a file in a code page. Not every terminal has every script.
+            encoding = "utf-8" if os.name == "nt" else None
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     arguments = build_parser().parse_args(argv)
     try:
         from cbir.cli import commands  # after parsing, so that --help is instant

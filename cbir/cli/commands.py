@@ -6,10 +6,11 @@ from argparse import Namespace
 from pathlib import Path
 
 from cbir.cli.parser import EVALUATE_OPTIONS, SEARCH_OPTIONS
-from cbir.cli.terminal import counted, megabytes, note, progress_bar, show, show_json
+from cbir.cli.terminal import megabytes, note, progress_bar, show, show_json
 from cbir.errors import BadOption, NotFound
 from cbir.library import Library, default_path
 from cbir.search.options import parse_options
+from cbir.text import counted
 
 _SKIPPED_SHOWN = 20
 
@@ -80,7 +81,7 @@ def duplicates(arguments: Namespace) -> None:
         raise BadOption("Give either --json or --export.")
     with _existing(arguments.db) as library, progress_bar() as progress:
         library.duplicates.find(progress)
-        groups = [g for g in library.duplicates.groups() if arguments.kind in (None, g.kind)]
+        groups = library.duplicates.of_kind(arguments.kind)
         spares = arguments.export and library.duplicates.spares(arguments.kind, progress)
     if spares:
         write = export.as_csv if arguments.export == "csv" else export.as_paths

@@ -3,7 +3,8 @@
 from argparse import ArgumentParser
 from typing import NoReturn
 
-from cbir.paths import printable
+from cbir.jobs import RESCAN_MINUTES
+from cbir.text import printable
 
 # Search options stay text here: `parse_options` reads them, as it does for HTTP.
 SEARCH_OPTIONS = {
@@ -64,9 +65,9 @@ def _serve(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--rescan-minutes",
         type=float,
-        default=15,
+        default=RESCAN_MINUTES,
         metavar="N",
-        help="how often to look for new photos (15; 0 for only at the start)",
+        help="how often to look for new photos (%(default)s; 0 for only at the start)",
     )
 
 

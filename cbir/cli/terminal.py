@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from cbir.jobs import Progress
-from cbir.paths import printable
+from cbir.text import printable
 
 
 def show(line: str) -> None:
@@ -21,10 +21,6 @@ def note(line: str) -> None:
 
 def show_json(value: object) -> None:
     print(json.dumps(value, default=dataclasses.asdict, indent=2))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def megabytes(size: int) -> str:

@@ -8,7 +8,6 @@ from cbir.duplicates import finding, grouping, vetting
 from cbir.duplicates.records import Dismissal, DuplicatesState, Group, Spare, Spares
 from cbir.errors import BadOption, NotFound
 from cbir.jobs import Progress
-from cbir.records import Kind
 from cbir.store import duplicates as store
 from cbir.store import photos, settings, window
 from cbir.store.database import Database
@@ -49,6 +48,13 @@ class Duplicates:
                 for kind, saving, ids in store.groups(db, *page)
             ]
 
+    def of_kind(self, kind: str | None) -> list[Group]:
+        """The groups of one kind or all. Identical files within a `same` group count as a group."""
+        if check_kind(kind) != "identical":
+            return [group for group in self.groups() if kind in (None, group.kind)]
+        parts = [part for group in self.groups() for part in group.identical_parts()]
+        return sorted(parts, key=lambda part: -part.saving)
+
     def dismiss(self, photo_ids: Iterable[int]) -> int:
         """Never list any two of these photos together again. Returns the verdict, for `restore`."""
         ids = set(photo_ids)
@@ -78,12 +84,9 @@ class Duplicates:
                 for verdict, ids in store.dismissals(db, *page)
             ]
 
-    def spares(self, kind: Kind | None = None, progress: Progress | None = None) -> Spares:
+    def spares(self, kind: str | None = None, progress: Progress | None = None) -> Spares:
         """The files that can go, from the groups of one kind or all, each checked on disk now."""
-        if kind not in (None, "identical", "same"):
-            raise BadOption('The kind of duplicates is "identical" or "same".')
-        groups = [group for group in self.groups() if kind in (None, group.kind)]
-        return vetting.spares(groups, progress or Progress())
+        return vetting.spares(self.of_kind(kind), progress or Progress())
 
     @contextmanager
     def _current(self) -> Iterator[Connection]:
@@ -98,6 +101,12 @@ class Duplicates:
                 db, store.all_pictures(db) if changed is None else store.pictures_of(db, changed)
             )
             yield db
+
+
+def check_kind(kind: str | None) -> str | None:
+    if kind not in (None, "identical", "same"):
+        raise BadOption("kind must be identical or same, or left out for both.")
+    return kind
 
 
 def _catch_up(db: Connection, pictures: list[int]) -> None:

@@ -19,6 +19,8 @@ VERSION = 1  # raise it when `compare` changes: remembered verdicts are then dro
 # Pictures are halved until they fit. A 4K screenshot keeps half its size, and a page 150 dpi.
 _MOST_PIXELS = 4_200_000
 _NEARLY = 1.05  # sizes closer than this say nothing about quality
+# Lossless formats, then the two that cameras write. Others are mostly made from those.
+_FIDELITY = {"TIFF": 4, "PNG": 3, "BMP": 3, "HEIF": 2, "JPEG": 1}
 
 
 class Verdict(IntEnum):
@@ -82,7 +84,9 @@ def better(verdict: Verdict, larger: Original, smaller: Original) -> Original:
         return (
             not one.photo.damaged,
             one.pixels > other.pixels,
-            one.has_exif,
+            one.photo.camera is not None,
+            _FIDELITY.get(one.photo.format, 0),
+            one.photo.dated,
             one.photo.size > other.photo.size * _NEARLY,
             -one.files[0].modified,
         )

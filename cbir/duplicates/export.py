@@ -5,7 +5,7 @@ import io
 import os
 
 from cbir.duplicates.records import Spares
-from cbir.paths import printable
+from cbir.text import printable
 
 
 def as_csv(spares: Spares) -> bytes:

@@ -1,6 +1,8 @@
 """The plain values that the review of duplicates hands out."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
 
 from cbir.records import Kind, Photo, Skipped
 
@@ -19,6 +21,12 @@ class Group:
     photos: list[Photo]  # best first
     keeper: int  # the first photo's id
     saving: int  # the bytes of all the others
+
+    def identical_parts(self) -> Iterator["Group"]:
+        for _, files in groupby(self.photos, lambda photo: photo.digest):
+            keeper, *others = files
+            if others:
+                yield Group("identical", [keeper, *others], keeper.id, keeper.size * len(others))
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,10 +5,12 @@ import os
 from cbir import images
 from cbir.duplicates.records import Group, Spare, Spares
 from cbir.errors import BadPicture
+from cbir.indexing.walk import is_managed
 from cbir.jobs import Progress
 from cbir.records import Kind, Photo, Skipped
 
 _LINE_BREAKS = frozenset("\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029")
+_ONE_SITTING = 3600  # seconds; files that were copied together differ in age by less
 
 
 def spares(groups: list[Group], progress: Progress) -> Spares:
@@ -31,14 +33,33 @@ def spares(groups: list[Group], progress: Progress) -> Spares:
 def _objection(photo: Photo, keeper: Photo) -> str | None:
     if not _LINE_BREAKS.isdisjoint(photo.path):
         return "Its path has a line break, so in a list it would read as two files. Rename it."
+    if is_managed(photo.path):
+        return "It is part of another program's photo library. Delete it in that program."
     if fault := _fault(photo):
         return f"It {fault}."
     try:
-        if os.path.samefile(photo.path, keeper.path):
-            return "It is the copy to keep, under another name."
+        own, kept = os.stat(photo.path), os.stat(keeper.path)
     except OSError:
         return "It went away, or the copy to keep did, while they were being checked."
+    if os.path.samestat(own, kept) or _is_seen_twice(own, kept):
+        return "It is the copy to keep, under another name."
+    if own.st_mtime < kept.st_mtime - _ONE_SITTING and _may_be_enlarged(keeper, photo):
+        return "It is older than the copy to keep, which may be an enlargement. Compare them."
     return None
+
+
+def _is_seen_twice(one: os.stat_result, other: os.stat_result) -> bool:
+    """One file through two mounts, as in a pool of disks. A copy has a change time of its own."""
+    return (
+        one.st_dev != other.st_dev
+        and one.st_size == other.st_size
+        and abs(one.st_ctime_ns - other.st_ctime_ns) < 1000
+    )
+
+
+def _may_be_enlarged(keeper: Photo, photo: Photo) -> bool:
+    larger = keeper.width * keeper.height > photo.width * photo.height
+    return larger and (keeper.camera is None or photo.camera is not None)
 
 
 def _fault(photo: Photo) -> str | None:

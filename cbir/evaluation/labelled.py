@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 
 from cbir.errors import BadOption
 from cbir.library import Library
-from cbir.paths import printable
 from cbir.records import Photo
+from cbir.text import printable
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from pathlib import Path
 from cbir.assets import ASSETS
 from cbir.evaluation.plots import line_chart
 from cbir.evaluation.scoring import Evaluation, Score
-from cbir.paths import printable
+from cbir.text import printable
 
 _MOST_LINES = 12  # in one chart
 

@@ -2,15 +2,12 @@
 
 from cbir.images.decoding import decode, from_pillow
 from cbir.images.encoding import open_thumbnail, thumbnail, to_jpeg
-from cbir.images.files import digest, file_digest, read
+from cbir.images.files import digest, file_digest, is_placeholder, read
 from cbir.images.formats import EXTENSIONS, is_picture_name
-from cbir.images.limits import MAX_BYTES, MAX_PIXELS
 from cbir.images.picture import SIDE, Picture
 
 __all__ = [
     "EXTENSIONS",
-    "MAX_BYTES",
-    "MAX_PIXELS",
     "SIDE",
     "Picture",
     "decode",
@@ -18,6 +15,7 @@ __all__ = [
     "file_digest",
     "from_pillow",
     "is_picture_name",
+    "is_placeholder",
     "open_thumbnail",
     "read",
     "thumbnail",

@@ -44,6 +44,7 @@ def decode(format: str, data: bytes) -> Decoded:
     limits.admit_pixels(image.size, len(data) + pixel_bytes * image.width * image.height)
     compound = getattr(image, "is_animated", False)
     if format == "TIFF":
+        compound = compound or _PHOTOSHOP_LAYERS in image.getexif()
         # Loading turns a TIFF upright and lets go of the file that its tags are read from.
         tags = replace(exif.tags_of(image), orientation=1)
         image.load()

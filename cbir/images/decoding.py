@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from dataclasses import replace
 from io import BytesIO
 
 from PIL import Image, ImageFile
@@ -69,6 +70,8 @@ def _decode_as(format: str, data: bytes, side: int) -> Decoded:
 
         if format == "RAW" or raw.is_known(data):
             return raw.decode(data, side)
+        # From a camera that LibRaw does not know: a preview, with the sensor's data behind it.
+        return replace(common.decode(format, data), compound=True)
     return common.decode(format, data)
 
 

@@ -1,5 +1,6 @@
 """Reading a photo's file, and naming it by its content."""
 
+import errno
 import os
 import stat
 from collections.abc import Iterator
@@ -13,6 +14,8 @@ from cbir.images import limits
 from cbir.paths import AnyPath
 
 _CHUNK = 1 << 20
+_WINDOWS_NOT_LOCAL = 0x1000 | 0x40000 | 0x400000  # offline, recall on open, recall on access
+_MACOS_DATALESS = 0x40000000
 
 
 def read(path: AnyPath) -> bytes:
@@ -35,8 +38,18 @@ def file_digest(path: AnyPath) -> bytes:
     return hasher.digest()
 
 
+def is_placeholder(status: os.stat_result) -> bool:
+    """Whether a file's bytes are in the cloud, so that reading it would download it."""
+    return bool(
+        getattr(status, "st_file_attributes", 0) & _WINDOWS_NOT_LOCAL
+        or getattr(status, "st_flags", 0) & _MACOS_DATALESS
+    )
+
+
 @contextmanager
 def _regular_file(path: AnyPath) -> Iterator[tuple[FileIO, int]]:
+    if is_placeholder(os.stat(path)):
+        raise OSError(errno.EREMOTE, "It is in the cloud, not on this machine")
     # Opening a named pipe would otherwise wait for a writer. Regular files ignore the flag.
     no_waiting = getattr(os, "O_NONBLOCK", 0)
     with FileIO(path, opener=lambda name, flags: os.open(name, flags | no_waiting)) as file:

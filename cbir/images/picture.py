@@ -32,7 +32,7 @@ class Picture:
     taken: datetime | None  # by the camera's clock
     camera: str | None
     damaged: bool  # only a part could be read
-    compound: bool  # the file holds more: frames, pages, a second view or a video
+    compound: bool  # the file holds more: frames, pages, layers, a second view or a video
     alpha: Image.Image | None = None  # mode "L", to go with `image`; None if that is opaque
 
 

@@ -10,6 +10,7 @@ from cbir import descriptors, images
 from cbir.descriptors.base import Sample
 from cbir.descriptors.color import COLOR
 from cbir.errors import BadPicture
+from cbir.indexing import walk
 from cbir.measures.histograms import entropy
 from cbir.store import photos
 from cbir.store.files import Content
@@ -25,7 +26,7 @@ class Stamp(NamedTuple):
 
     @classmethod
     def of(cls, status: os.stat_result) -> Self:
-        return cls(status.st_size, status.st_mtime_ns, status.st_ino % 2**63)
+        return cls(status.st_size, walk.modified(status), status.st_ino % 2**63)
 
     @property
     def local_time(self) -> int:

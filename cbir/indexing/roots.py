@@ -5,9 +5,10 @@ import time
 from collections.abc import Sequence
 
 from cbir.errors import BadOption, NotFound
-from cbir.paths import AnyPath, absolute, folder_key, from_key, printable
+from cbir.paths import AnyPath, absolute, folder_key, from_key
 from cbir.store import files, folders, skipped, window
 from cbir.store.database import Database
+from cbir.text import printable
 
 MISSING_DAYS = 30
 _FORGOTTEN_AT_ONCE = 2000  # so that other writers get their turn

@@ -38,8 +38,8 @@ _PHOTO_BUNDLES = (
 )
 _ORIGINALS = {"originals", "masters"}
 
-_WINDOWS_NOT_LOCAL = 0x1000 | 0x40000 | 0x400000  # offline, recall on open, recall on access
-_MACOS_DATALESS = 0x40000000
+_JUNCTION = 0xA0000003  # Windows's other kind of link to a folder
+_LATEST = 2**63 - 1  # of SQLite's integers, as nanoseconds: the year 2262
 
 
 @dataclass
@@ -56,16 +56,22 @@ class Listing:
     empty: bool = True
 
 
-def is_placeholder(status: os.stat_result) -> bool:
-    """Whether a file's bytes are in the cloud, so that reading it would download it."""
-    return bool(
-        getattr(status, "st_file_attributes", 0) & _WINDOWS_NOT_LOCAL
-        or getattr(status, "st_flags", 0) & _MACOS_DATALESS
-    )
+def modified(status: os.stat_result) -> int:
+    """The modification time in nanoseconds, kept within what can be stored."""
+    time = status.st_mtime_ns
+    return time if -_LATEST <= time <= _LATEST else _LATEST
+
+
+def is_managed(path: str) -> bool:
+    """Whether a file belongs to another program's library, which breaks if the file is deleted."""
+    return any(part.lower().endswith(_PHOTO_BUNDLES) for part in Path(path).parts)
 
 
 def _is_hidden(status: os.stat_result) -> bool:
-    return bool(getattr(status, "st_file_attributes", 0) & stat.FILE_ATTRIBUTE_HIDDEN)
+    return bool(
+        getattr(status, "st_file_attributes", 0) & stat.FILE_ATTRIBUTE_HIDDEN
+        or getattr(status, "st_flags", 0) & stat.UF_HIDDEN
+    )
 
 
 def walk(tops: Sequence[bytes], scope: Scope) -> Iterator[Listing]:
@@ -127,9 +133,14 @@ class _Walk:
         key = listing.key + os.fsencode(entry.name) + b"/"
         if entry.name.lower().endswith(_PREVIEW_BUNDLES):
             return
-        if os.name == "nt" and _is_hidden(entry.stat()):
+        try:
+            status = entry.stat(follow_symlinks=False)
+        except OSError as error:
+            _note_error(listing, entry, error)
             return
-        if not entry.is_symlink():
+        if _is_hidden(status):
+            return
+        if not (entry.is_symlink() or getattr(status, "st_reparse_tag", 0) == _JUNCTION):
             self._waiting.appendleft((key, listing.mount, device))
             return
         target = folder_key(os.path.realpath(entry.path))
@@ -140,10 +151,10 @@ class _Walk:
 
 def _note_picture(listing: Listing, entry: os.DirEntry[str]) -> None:
     status, name = entry.stat(), os.fsencode(entry.name)
-    if is_placeholder(status):
+    if images.is_placeholder(status):
         listing.unread[name] = None
     elif stat.S_ISREG(status.st_mode) and not _is_hidden(status):
-        listing.pictures[name] = status.st_size, status.st_mtime_ns
+        listing.pictures[name] = status.st_size, modified(status)
         if entry.is_symlink():
             listing.links.add(name)
 

@@ -18,11 +18,12 @@ from cbir.descriptors.color import COLOR
 from cbir.errors import BadOption, BadPicture, NotFound
 from cbir.measures.base import Array
 from cbir.measures.histograms import entropy
-from cbir.paths import AnyPath, printable
+from cbir.paths import AnyPath
 from cbir.records import Photo
 from cbir.search.options import Region, check_region
 from cbir.store import photos, vectors
 from cbir.store.vectors import Edition
+from cbir.text import printable
 from cbir.workers import Workers
 
 Query = AnyPath | bytes | Image | int

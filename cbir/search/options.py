@@ -15,7 +15,8 @@ from cbir.descriptors import DEFAULT_METHOD, METHODS
 from cbir.errors import BadOption
 from cbir.measures import JOINT_MEASURES
 from cbir.measures.base import Array
-from cbir.paths import AnyPath, printable
+from cbir.paths import AnyPath
+from cbir.text import printable
 
 DEFAULT_K = 50
 MOST_COLORS = 5

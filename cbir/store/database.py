@@ -51,6 +51,8 @@ class Database:
         self._watching = threading.Lock()
         self._writing = threading.Lock()
         self._checked = self._closed = False
+        if path.drive.startswith("\\\\"):
+            raise BadLibrary(f"{path} is on a network share. Keep the library on a local disk.")
         if not path.exists():
             with _creating(path):
                 path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

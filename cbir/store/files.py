@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from cbir.paths import printable
 from cbir.store.lists import IN_LIST, id_list
+from cbir.text import printable
 
 
 class Place(NamedTuple):

@@ -7,8 +7,9 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from cbir.errors import NotFound
-from cbir.paths import AnyPath, absolute, folder_key, from_key, keys_below, printable
+from cbir.paths import AnyPath, absolute, exists_as_spelled, folder_key, from_key, keys_below
 from cbir.records import Folder
+from cbir.text import printable
 
 _BELOW = "path >= ? AND path < ?"
 
@@ -49,7 +50,7 @@ def resolve(db: Connection, folder: AnyPath) -> bytes:
         return as_given
     if b"\0" not in as_given:
         key = folder_key(absolute(folder))
-        if _is_known(db, key) or (key.startswith(scope(db).roots) and os.path.isdir(key)):
+        if _is_known(db, key) or (key.startswith(scope(db).roots) and exists_as_spelled(key)):
             return key
     raise NotFound(f"{printable(folder)} is no folder of this library. Check its name, or add it.")
 

@@ -4,7 +4,7 @@ from flask import Blueprint, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from cbir.errors import BadOption, NotFound
-from cbir.paths import printable
+from cbir.text import counted, printable
 from cbir.web import backup, picker, wording
 from cbir.web.parameters import with_parameters
 from cbir.web.site import library, site
@@ -73,8 +73,7 @@ def remove(*, folder: str) -> ResponseReturnValue:
 @routes.post("/relocate")
 @with_parameters
 def relocate(*, old: str, new: str) -> ResponseReturnValue:
-    library.relocate(old, new)
-    site.reindex()
+    site.relocate(old, new)
     return _back(f"Now looking for these photos in “{wording.last_part(new)}”.")
 
 
@@ -88,8 +87,7 @@ def exclude(*, folder: str) -> ResponseReturnValue:
 @routes.post("/include")
 @with_parameters
 def include(*, folder: str) -> ResponseReturnValue:
-    library.include(folder)
-    site.reindex()
+    site.include(folder)
     return _back()
 
 
@@ -97,7 +95,7 @@ def include(*, folder: str) -> ResponseReturnValue:
 @with_parameters
 def forget(*, offline: bool = False, missing: bool = False) -> ResponseReturnValue:
     forgotten = library.forget(offline=offline, missing=missing)
-    return _back(f"Forgot {wording.counted(forgotten, 'photo')}.")
+    return _back(f"Forgot {counted(forgotten, 'photo')}.")
 
 
 @routes.post("/reindex")

@@ -2,6 +2,7 @@
 
 from flask import Blueprint, Response, g, request
 
+from cbir.browsing import check_limit
 from cbir.errors import BadOption
 from cbir.jobs import Job
 from cbir.search.options import parse_options
@@ -14,7 +15,6 @@ from cbir.web.site import library, site
 routes = Blueprint("api", __name__, url_prefix="/api")
 
 PICTURE_PARAMETERS = ("image", "like", "unlike")
-MAX_LIMIT = 1000
 
 
 @routes.route("/search", methods=["GET", "POST"])
@@ -49,7 +49,7 @@ def photos(
     cursor: str | None = None,
     limit: int = 120,
 ) -> Response:
-    return as_json(library.browse(folder, order, name, cursor, _limited(limit)))
+    return as_json(library.browse(folder, order, name, cursor, limit))
 
 
 @routes.get("/photos/<int(max=999999999):id>")
@@ -67,7 +67,7 @@ def status() -> Response:
 @routes.get("/skipped")
 @with_parameters
 def skipped(*, offset: int = 0, limit: int = 200) -> Response:
-    return as_json({"skipped": library.skipped(_limited(limit), offset)})
+    return as_json({"skipped": library.skipped(check_limit(limit), offset)})
 
 
 @routes.post("/reindex")
@@ -120,8 +120,7 @@ def remove_folder(*, folder: str) -> Response:
 @routes.post("/folders/relocate")
 @with_parameters
 def relocate(*, old: str, new: str) -> Response:
-    library.relocate(old, new)
-    return _started(site.reindex())
+    return _started(site.relocate(old, new))
 
 
 @routes.post("/folders/exclude")
@@ -134,14 +133,13 @@ def exclude(*, folder: str) -> Response:
 @routes.post("/folders/include")
 @with_parameters
 def include(*, folder: str) -> Response:
-    library.include(folder)
-    return _started(site.reindex())
+    return _started(site.include(folder))
 
 
 @routes.get("/duplicates")
 @with_parameters
 def duplicates(*, offset: int = 0, limit: int = 100) -> Response:
-    groups = library.duplicates.groups(offset, _limited(limit))
+    groups = library.duplicates.groups(offset, check_limit(limit))
     return as_json({"groups": groups, "state": library.duplicates.state()})
 
 
@@ -167,7 +165,7 @@ def restore(*, verdict: int) -> Response:
 @routes.get("/duplicates/dismissed")
 @with_parameters
 def dismissed(*, offset: int = 0, limit: int = 100) -> Response:
-    return as_json({"dismissed": library.duplicates.dismissed(offset, _limited(limit))})
+    return as_json({"dismissed": library.duplicates.dismissed(offset, check_limit(limit))})
 
 
 @routes.post("/duplicates/spares")
@@ -180,12 +178,6 @@ def check_spares(*, kind: str | None = None) -> Response:
 @with_parameters
 def spares(*, format: str = "json") -> Response:
     return as_json(site.spares.verified()) if format == "json" else site.spares.download(format)
-
-
-def _limited(limit: int) -> int:
-    if not 1 <= limit <= MAX_LIMIT:
-        raise BadOption(f"limit must be from 1 to {MAX_LIMIT}.")
-    return limit
 
 
 def _started(job: Job) -> Response:

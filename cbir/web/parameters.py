@@ -11,19 +11,19 @@ from flask import request
 from werkzeug.datastructures import MultiDict
 
 from cbir.errors import BadOption
+from cbir.text import UNPRINTABLE
 
 T = TypeVar("T")
 
 # HTML cannot carry the control characters and stray bytes that file names may hold. Pages write
-# each as // and its code point, which is unambiguous because no path has // inside it.
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
-_ESCAPED = re.compile("//(00[0-9a-f]{2}|d[89a-f][0-9a-f]{2})")
+# each as // and its code point, which is unambiguous because a path has // only at its start.
+_ESCAPED = re.compile("(?!^)//(00[0-9a-f]{2}|d[89a-f][0-9a-f]{2})")
 _SWITCHES = {"true": True, "1": True, "false": False, "0": False}
 
 
 def escape(path: str) -> str:
     """A path as text that comes back exactly through a link or a form."""
-    return _UNSAFE.sub(lambda found: f"//{ord(found[0]):04x}", path)
+    return UNPRINTABLE.sub(lambda found: f"//{ord(found[0]):04x}", path)
 
 
 def _unescape(name: str, text: str) -> str:

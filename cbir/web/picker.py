@@ -10,7 +10,6 @@ import platformdirs
 
 from cbir import images
 from cbir.errors import NotFound
-from cbir.paths import absolute
 
 MAX_ENTRIES = 20_000  # of one folder; a larger one is listed in part
 _MOUNT_FOLDERS = ("/Volumes", "/media", "/run/media", "/mnt")
@@ -38,7 +37,8 @@ def places() -> dict[str, str]:
 
 
 def listing(path: str) -> Listing:
-    folder = absolute(path)
+    # Links are not resolved: the library knows a linked subfolder by the name that leads to it.
+    folder = Path(os.path.abspath(os.path.expanduser(path)))
     subfolders, pictures = [], 0
     try:
         with os.scandir(folder) as entries:
@@ -51,5 +51,5 @@ def listing(path: str) -> Listing:
                     subfolders.append(entry.path)
     except OSError as error:
         raise NotFound(f"{folder} cannot be opened ({error.strerror}). Choose another.") from error
-    trail = [str(step) for step in (*reversed(Path(folder).parents), folder)]
+    trail = [str(step) for step in (*reversed(folder.parents), folder)]
     return Listing(trail, sorted(subfolders, key=str.casefold), pictures)

@@ -7,7 +7,7 @@ from typing import IO, Any
 
 from flask import Response, send_file
 
-from cbir.paths import printable
+from cbir.text import printable
 
 
 @cache

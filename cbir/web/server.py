@@ -17,12 +17,13 @@ from waitress.server import create_server
 from waitress.task import ErrorTask
 
 from cbir.errors import BadOption
+from cbir.jobs import RESCAN_MINUTES
 from cbir.library import Library
 from cbir.web import uploads
 from cbir.web.access import is_loopback
 from cbir.web.app import create_app
 from cbir.web.login import make_password
-from cbir.web.upkeep import RESCAN_MINUTES, Upkeep
+from cbir.web.upkeep import Upkeep
 
 log = logging.getLogger(__name__)
 

@@ -46,20 +46,26 @@ class Site:
         self.library.add_folder(folder)
         return self.reindex()
 
+    def relocate(self, old: str, new: str) -> Job:
+        self.library.relocate(old, new)
+        return self.reindex()
+
+    def include(self, folder: str) -> Job:
+        self.library.include(folder)
+        return self.reindex()
+
     def reindex(self, subject: bool = False) -> Job:
-        return self.jobs.submit(
+        return self._submit(
             "Turning on “Same subject”" if subject else "Indexing",
             lambda progress: self.library.index(subject=subject, progress=progress),
         )
 
     def train(self) -> Job:
-        return self.jobs.submit(
-            "Retraining", lambda progress: self.library.train(progress=progress)
-        )
+        return self._submit("Retraining", lambda progress: self.library.train(progress=progress))
 
     def find_duplicates(self) -> Job:
         self.spares.discard()
-        return self.jobs.submit("Looking for duplicates", self.library.duplicates.find)
+        return self._submit("Looking for duplicates", self.library.duplicates.find)
 
     def dismiss(self, photos: list[int]) -> int:
         verdict = self.library.duplicates.dismiss(photos)
@@ -69,6 +75,9 @@ class Site:
     def restore(self, verdict: int) -> None:
         self.library.duplicates.restore(verdict)
         self.spares.discard()
+
+    def _submit(self, name: str, work: Callable[[Progress], object]) -> Job:
+        return self.jobs.submit(name, work, owner=self)  # the sample shares the queue
 
     def close(self) -> None:
         """Stop all work and close the sample. The user's library belongs to whoever opened it."""
@@ -94,7 +103,7 @@ class SampleSite(Site):
             sample.create(self._photos)
             return self.library.index(self._photos, subject=subject, progress=progress)
 
-        return self.jobs.submit("Preparing the sample", prepare)
+        return self._submit("Preparing the sample", prepare)
 
 
 # The site and library of the request in hand, in the manner of `flask.request`.

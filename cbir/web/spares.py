@@ -2,16 +2,17 @@
 
 import io
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from flask import Response
 
+from cbir.duplicates import check_kind
 from cbir.duplicates.export import as_csv, as_paths
 from cbir.duplicates.records import Spares
 from cbir.errors import BadOption, Unavailable
 from cbir.jobs import Job, Jobs, Progress
 from cbir.library import Library
-from cbir.records import Kind
 from cbir.web.responses import as_download
 
 _Stamp = tuple[int, int] | None  # a file's size and time, if it is there
@@ -21,6 +22,12 @@ _Stamp = tuple[int, int] | None  # a file's size and time, if it is there
 class _Checked:
     spares: Spares
     stamps: dict[str, _Stamp]
+    listed: Callable[[], set[tuple[str, str]]]  # each file with its keeper, as the library has them
+
+    def still_holds(self) -> bool:
+        pairs = {(spare.path, spare.keeper) for spare in self.spares.spares}
+        unchanged = all(_stamp(path) == stamp for path, stamp in self.stamps.items())
+        return unchanged and pairs <= self.listed()
 
 
 def _stamp(path: str) -> _Stamp:
@@ -37,20 +44,20 @@ class SparesCheck:
         self._jobs = jobs
 
     def start(self, library: Library, kind: str | None) -> Job:
-        kinds: dict[str | None, Kind | None] = {
-            None: None,
-            "identical": "identical",
-            "same": "same",
-        }
-        if kind not in kinds:
-            raise BadOption("kind must be identical or same, or left out for both.")
+        check_kind(kind)
+
+        def listed() -> set[tuple[str, str]]:
+            groups = library.duplicates.of_kind(kind)
+            return {
+                (photo.path, group.photos[0].path) for group in groups for photo in group.photos
+            }
 
         def check(progress: Progress) -> _Checked:
-            found = library.duplicates.spares(kinds[kind], progress)
+            found = library.duplicates.spares(kind, progress)
             paths = {path for spare in found.spares for path in (spare.path, spare.keeper)}
-            return _Checked(found, {path: _stamp(path) for path in paths})
+            return _Checked(found, {path: _stamp(path) for path in paths}, listed)
 
-        self.job = self._jobs.submit(f"Checking {kind or 'all'} duplicates", check)
+        self.job = self._jobs.submit(f"Checking {kind or 'all'} duplicates", check, owner=self)
         return self.job
 
     def discard(self) -> None:
@@ -67,7 +74,7 @@ class SparesCheck:
         checked = self._checked
         if checked is None:
             raise Unavailable("The files have not been checked yet. Check them first.")
-        if any(_stamp(path) != stamp for path, stamp in checked.stamps.items()):
+        if not checked.still_holds():
             self.discard()
             raise Unavailable("Some files have changed since they were checked. Check them again.")
         return checked.spares

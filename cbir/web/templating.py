@@ -9,8 +9,8 @@ from markupsafe import Markup
 
 from cbir import descriptors, images
 from cbir.measures import JOINT_MEASURES
-from cbir.paths import printable
 from cbir.records import Photo
+from cbir.text import counted, printable
 from cbir.web import parameters, uploads, wording
 from cbir.web.site import SAMPLE_PREFIX, site
 
@@ -21,7 +21,7 @@ def install(app: Flask) -> None:
     jinja.finalize = _printable
     jinja.filters.update(
         breakable=_breakable,
-        counted=wording.counted,
+        counted=counted,
         day=wording.day,
         duration=wording.duration,
         exact=parameters.escape,

@@ -6,8 +6,6 @@ from contextlib import suppress
 from cbir.errors import BadOption, CbirError
 from cbir.web.site import Site
 
-RESCAN_MINUTES = 15
-
 
 class Upkeep:
     def __init__(self, site: Site, rescan_minutes: float) -> None:

@@ -5,6 +5,8 @@ import os
 from datetime import datetime
 from typing import NamedTuple
 
+from cbir.text import counted
+
 
 class Method(NamedTuple):
     label: str
@@ -63,10 +65,6 @@ def score(measure: str, distance: float) -> Score:
     # Rounded down, so that 100% is kept for what cannot be told apart.
     percent = math.floor(100 * max(1 - distance / _FARTHEST.get(measure, 1), 0) + 1e-6)
     return Score(f"{percent}%", f"{percent}% alike")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def duration(seconds: float) -> str:

@@ -11,9 +11,10 @@ from contextlib import suppress
 from flask import Flask
 
 from cbir.errors import BadOption
+from cbir.jobs import RESCAN_MINUTES
 from cbir.library import Library
 from cbir.web.app import create_app
-from cbir.web.upkeep import RESCAN_MINUTES, Upkeep
+from cbir.web.upkeep import Upkeep
 
 
 def create() -> Flask:

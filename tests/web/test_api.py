@@ -170,6 +170,11 @@ def doubled(library, client, jobs, photos):
     return client.get("/api/duplicates").json["groups"]
 
 
+def test_a_checked_list_lapses_when_its_folder_is_excluded(doubled, library, client, photos):
+    library.exclude(photos / "trip")
+    assert client.get("/api/duplicates/spares").status_code == 409
+
+
 def test_duplicates_and_their_export(doubled, library, client):
     assert doubled == [as_json(group) for group in library.duplicates.groups()]
     ((_, spare),) = [group["photos"] for group in doubled]
