@@ -3,6 +3,7 @@
 import io
 import os
 import shutil
+import struct
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -20,7 +21,8 @@ from cbir.workers import Workers
 ROUNDS = 3
 THREADS = Workers().count
 # How many files of each kind make a round of a few seconds, on two cores.
-FILES = {"camera JPEGs": 480, "small JPEGs": 1500, "HEIC": 24, "PNG": 200, "RAW": 120}
+FILES = {"camera JPEGs": 320, "small JPEGs": 1500, "HEIC": 24, "PNG": 200, "RAW": 120}
+RAW = (".arw", ".cr2", ".cr3", ".crw", ".dng", ".kdc", ".nef", ".orf", ".raf", ".rw2")
 RESCANNED = 100_000
 
 
@@ -33,7 +35,7 @@ def by_kind(folder):
             found["camera JPEGs" if size > 1e6 else "small JPEGs"].append(path)
         elif suffix in (".heic", ".heif") and size > 1e5:
             found["HEIC"].append(path)
-        elif suffix in (".crw", ".cr2", ".cr3", ".nef", ".arw", ".dng", ".raf", ".orf", ".rw2"):
+        elif suffix in RAW:
             found["RAW"].append(path)
         elif suffix == ".png" and size > 1e6:
             found["PNG"].append(path)
@@ -41,11 +43,16 @@ def by_kind(folder):
 
 
 def distinct_copies(sources, folder, count):
-    """Copies with bytes added at the end, since the product would not decode a file twice."""
+    """Copies with a few bytes of their own, since the product would not decode a file twice."""
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     for number, source in enumerate(islice(cycle(sources), count)):
-        (folder / f"{number}{source.suffix}").write_bytes(source.read_bytes() + bytes(number + 1))
+        data = bytearray(source.read_bytes())
+        if source.suffix.lower() in RAW:  # some are read from their end
+            struct.pack_into("I", data, len(data) // 2, number)
+        else:
+            data += bytes(number + 1)
+        (folder / f"{number}{source.suffix}").write_bytes(data)
     return sorted(folder.iterdir())
 
 
