@@ -16,37 +16,20 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.copies import photos_in
+from benchmarks.rows import write
 from cbir import Library, images
 from cbir.descriptors.base import Sample
 from cbir.descriptors.copy.sketch import sketch, unpacked
 from cbir.indexing import editions
-from cbir.paths import folder_key
-from cbir.store import files, folders, vectors
 
 
-def fill(database, root, real, size):
+def rows(real, size):
     random = np.random.default_rng(0)
-    (edition,) = (one.id for one in editions.standard(database) if one.name == "copy")
-    with database.writing() as db:
-        folder = folders.ensure(db, folder_key(root), None)
-        for row in range(size):
-            if row % 10 != 9:
-                mixed = real[random.integers(len(real), size=3)]
-                mixed["grid"][0] = np.tensordot(random.dirichlet([9] * 3), mixed["grid"], 1)
-                content = files.Content(
-                    digest=images.digest(b"%d" % row),
-                    width=4000,
-                    height=3000,
-                    format="JPEG",
-                    taken=row,
-                    dated=True,
-                    camera=None,
-                    damaged=False,
-                    compound=False,
-                    entropy=5,
-                )
-            id = files.add(db, files.Place(folder, b"%d.jpg" % row, 10**6, 0, 0), content, b"")
-            vectors.put(db, id, {edition: mixed[0].tobytes()})
+    for row in range(size):
+        if row % 10 != 9:
+            number, mixed = row, real[random.integers(len(real), size=3)]
+            mixed["grid"][0] = np.tensordot(random.dirichlet([9] * 3), mixed["grid"], 1)
+        yield number, b"", {"copy": mixed[0]}
 
 
 def main():
@@ -59,7 +42,8 @@ def main():
     print("| Photos | CPU seconds | Peak MB | Groups |\n|---|---|---|---|")
     for size in arguments.sizes:
         with tempfile.TemporaryDirectory() as scratch, Library(Path(scratch, "l.db")) as library:
-            fill(library._database, Path(scratch), real, size)
+            database = library._database
+            write(database, Path(scratch), [editions.current(database, "copy")], rows(real, size))
             began = time.process_time()
             library.duplicates.find()
             seconds = time.process_time() - began

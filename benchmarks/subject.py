@@ -1,27 +1,35 @@
 """Speed and mAP of `subject`, with plain DINOv2-small at 224 px beside it.
 
-    python benchmarks/subject.py FOLDER [--speed-only]
+    python -m benchmarks.subject FOLDER [--speed-only] [--search]
 
 Each subfolder of FOLDER is a class. Both sides are timed from a decoded picture to its vector, on
 the CPU, in batches taken in turn so that other load on the machine slows both alike.
+The search is timed on mixes of those photos' vectors, beside FAISS's exact index.
 """
 
 import argparse
+import tempfile
 import time
 from pathlib import Path
 
+import faiss
 import numpy as np
 from PIL import ImageOps
 
-from cbir import images
+from benchmarks.rows import write
+from benchmarks.speed.table import compare, heading, times
+from cbir import Library, images
 from cbir.descriptors import model_files, subject
 from cbir.evaluation import evaluate
 from cbir.evaluation.labelled import class_of
 from cbir.evaluation.metrics import average_precision
-from cbir.measures.dense import unit
+from cbir.indexing import editions
+from cbir.measures.dense import blend_directions, unit
 
 BATCH = 32
 TIMED_PHOTOS = 200
+SEARCHED = 200_000
+QUERIES = 40
 
 
 def plain(network, pictures):
@@ -64,10 +72,34 @@ def plain_map(network, paths, folder):
     return np.mean(precisions)
 
 
+def search_beside_faiss(model, paths):
+    real = np.concatenate(
+        [subject.describe_many(model, one) for one in batches(paths, images.SIDE)]
+    )
+    random = np.random.default_rng(0)
+    queries, others = real[:QUERIES], real[QUERIES:]
+    mixes = (
+        blend_directions(others[random.integers(len(others), size=3)], random.dirichlet([1] * 3))
+        for _ in range(SEARCHED - QUERIES)
+    )
+    vectors = np.array([*queries, *mixes])
+    flat = faiss.IndexFlatIP(vectors.shape[1])
+    flat.add(unit(vectors))
+    with tempfile.TemporaryDirectory() as scratch, Library(Path(scratch, "l.db")) as library:
+        edition = editions.current(library._database, "subject", model.encode())
+        rows = ((number, b"", {"subject": vector}) for number, vector in enumerate(vectors))
+        write(library._database, Path(scratch), [edition], rows)
+        ours = times(lambda id: library.search(id, by="subject"), range(1, QUERIES + 1))
+    theirs = times(lambda query: flat.search(query[None], 51), unit(queries))
+    heading(f"{SEARCHED:,} vectors")
+    compare("`subject`", ours, "FAISS flat inner product", theirs, faster=1)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
     parser.add_argument("--speed-only", action="store_true")
+    parser.add_argument("--search", action="store_true", help="also time a large library")
     arguments = parser.parse_args()
     folder = arguments.folder
     paths = sorted(path for path in folder.rglob("*") if images.is_picture_name(path.name))
@@ -76,14 +108,17 @@ def main():
 
     model = subject.fetch(subject.DEFAULT_MODEL)
     network = model_files.load(model).cpu()
+    timed = paths[:: max(len(paths) // TIMED_PHOTOS, 1)]
     ours, theirs = photos_a_second(
         [lambda batch: subject.describe_many(model, batch), lambda batch: plain(network, batch)],
-        paths[:: max(len(paths) // TIMED_PHOTOS, 1)],
+        timed,
     )
     print(f"Photos a second: subject {ours:.1f}, plain {theirs:.1f}, ratio {ours / theirs:.2f}")
     if not arguments.speed_only:
         ours = evaluate(folder, by="subject").scores[0].map
         print(f"mAP: subject {ours:.3f}, plain {plain_map(network, paths, folder):.3f}")
+    if arguments.search:
+        search_beside_faiss(model, timed)
 
 
 if __name__ == "__main__":

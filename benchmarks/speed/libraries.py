@@ -5,19 +5,16 @@ its histograms and directions mixed with another crop of the same photo, and wit
 The queries are photos of which the library holds nothing else; they have the first ids.
 """
 
-import io
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from PIL import Image, ImageDraw
 
+from benchmarks.rows import write
 from cbir import Library, descriptors, images
 from cbir.descriptors.base import Sample
 from cbir.indexing import editions
-from cbir.measures.histograms import entropy
-from cbir.paths import folder_key
-from cbir.store import files, folders, vectors, window
 from cbir.workers import Workers
 
 KINDS = {
@@ -29,7 +26,6 @@ KINDS = {
 QUERIES = 40
 REAL = {"photos": 24_000, "gray": 8_000, "screenshots": 8_000, "copies": 2_000}
 CROPS = 4  # of each photo
-PER_FOLDER = 100
 NAMES = [name for name in descriptors.METHODS if name not in descriptors.OPTIONAL]
 
 
@@ -45,7 +41,8 @@ def build(work, sources, kind, size):
         partial = path.with_suffix(".partial")
         partial.unlink(missing_ok=True)
         with Library(partial) as library:
-            _write(library._database, root_of(work), _rows(_real(work, sources, kind), kind, size))
+            database, rows = library._database, _rows(_real(work, sources, kind), kind, size)
+            write(database, root_of(work), editions.standard(database), rows)
         partial.rename(path)
     return path
 
@@ -119,34 +116,3 @@ def _rows(real, kind, size):
                     np.stack([own[name], other[name]]), np.array([share, 1 - share])
                 )
         yield number, thumbnail, mixed
-
-
-def _write(database, root, rows):
-    ids = {edition.name: edition.id for edition in editions.standard(database)}
-    with database.writing() as db:
-        folders.add_root(db, folder_key(root))
-        for row, (number, thumbnail, described) in enumerate(rows):
-            album = row // PER_FOLDER
-            key = folder_key(root / f"{2005 + album % 20}" / f"album {album}")
-            taken = int((35 + album % 20 + row % 997 / 997) * 365.25 * 86_400)
-            width, height = Image.open(io.BytesIO(thumbnail)).size
-            content = files.Content(
-                digest=images.digest(b"%d" % number),
-                width=width * 12,
-                height=height * 12,
-                format="JPEG",
-                taken=taken,
-                dated=True,
-                camera="A camera",
-                damaged=False,
-                compound=False,
-                entropy=float(entropy(described["color"])),
-            )
-            name = b"IMG_%07d.jpg" % row
-            place = files.Place(folders.ensure(db, key, None), name, 10**9 + number, 0, 0)
-            id = files.add(db, place, content, thumbnail)
-            vectors.put(db, id, {ids[name]: described[name].tobytes() for name in NAMES})
-            if row % 5000 == 0:
-                window.trim_log(db)
-                db.commit()
-                db.execute("BEGIN IMMEDIATE")

@@ -119,7 +119,7 @@ def _word_shares(vectors: Array, words: Array) -> Array:
     return np.bincount(closeness.argmax(axis=1), minlength=WORDS) / len(vectors)
 
 
-def _draw(images: Iterable[Image], count: int, random: np.random.Generator) -> list[Image]:
+def _draw(images: Iterable[Image], count: int, random: "np.random.Generator") -> list[Image]:
     """A fair sample of a stream of any length (reservoir sampling)."""
     drawn: list[Image] = []
     for seen, image in enumerate(images):

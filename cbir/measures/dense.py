@@ -23,6 +23,18 @@ def blend_directions(vectors: Array, weights: Array) -> NDArray[np.int8]:
     return quantize(weights @ unit(vectors))
 
 
+def in_whole_registers(rows: Array) -> Array:
+    """Bytes padded with zeros to a multiple of 64. A remainder slows numkong up to 8 times."""
+    padded = np.zeros((*rows.shape[:-1], -(-rows.shape[-1] // 64) * 64), rows.dtype)
+    padded[..., : rows.shape[-1]] = rows
+    return padded
+
+
+def dots(query: Array, vectors: Array) -> NDArray[np.float64]:
+    """The exact dot product of an int8 vector with each row."""
+    return np.asarray(numkong.cdist(query[None], vectors, "dot", out_dtype="float64")).ravel()
+
+
 def _inverse_lengths(vectors: Array) -> NDArray[np.float64]:
     squares = np.asarray(numkong.dot(vectors, vectors), dtype=np.float64).reshape(-1)
     return 1 / np.sqrt(np.maximum(squares, 1))
@@ -35,7 +47,6 @@ class Angle(Measure):
         return self.bounds(Rows(vectors))
 
     def bounds(self, rows: Rows) -> NDArray[np.float64]:
-        query = self.query[None]
-        dots = np.asarray(numkong.cdist(query, rows.vectors, "dot", out_dtype="float64"))[0]
-        cosines = dots * rows.derived(_inverse_lengths) * _inverse_lengths(query)
+        cosines = dots(self.query, rows.vectors) * rows.derived(_inverse_lengths)
+        cosines *= _inverse_lengths(self.query[None])
         return np.asarray(np.maximum(1 - cosines, 0))

@@ -17,7 +17,7 @@ class L1(Measure):
 
     def __init__(self, query: Array) -> None:
         super().__init__(query)
-        self._heavy = heaviest(query, 0.9)
+        self._heavy = heaviest(query, 0.85)
         self._light_share = TOTAL - int(query[self._heavy].sum())
 
     def distances(self, vectors: Array) -> NDArray[np.float64]:

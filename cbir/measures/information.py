@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cbir.measures.base import Array, Measure, Rows
+from cbir.measures.dense import in_whole_registers
 from cbir.measures.histograms import in_chunks
 
 PARZEN_SIGMA = 0.5  # in levels
@@ -36,7 +37,7 @@ class _Levels:
         reached = [np.packbits(vectors >= least, axis=1) for least in (0, *self.thresholds)]
         masks = np.stack(reached, axis=1)
         masks[:, :-1] ^= masks[:, 1:]
-        return masks
+        return in_whole_registers(masks)
 
 
 @cache

@@ -10,7 +10,8 @@ from cbir.search.memory import Block
 from cbir.search.selection import Selection
 
 _SLACK = 1e-5  # bounds are in single precision
-_FAR = 1e30  # beyond any distance; rows that are filtered out lie beyond this too
+_FAR = 1e30  # beyond any distance
+_FILTERED_OUT = np.float32(10 * _FAR)
 _FEW_ROWS = 64  # measuring these outright is quicker than bounding their block
 _SAMPLE_STEP = 32
 _MEASURED_AT_ONCE = 256  # their temporary arrays stay in the cache
@@ -90,7 +91,7 @@ class Candidates:
             measure_all = self._counts[index] <= _FEW_ROWS or count >= len(self)
             part[:] = -_FAR if measure_all else measure.bounds(block.rows)
             if mask is not None:
-                np.putmask(part, ~mask, np.inf)
+                part += ~mask * _FILTERED_OUT  # assigning through a mask is five times slower
         return bounds
 
     def _measure(self, measure: Measure, positions: Array) -> Ranking:

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from cbir.descriptors.copy.sketch import LENGTH, all_turns, unpacked
 from cbir.measures.base import Array, Measure, Rows
+from cbir.measures.dense import dots, in_whole_registers
 
 ALIKE = 0.15  # layouts further apart than this say less than the colors do
 
@@ -21,8 +22,8 @@ class Resemblance(Measure):
         sketch = unpacked(query)
         whole, inner = sketch["layouts"]
         distinct = whole[None] if np.array_equal(whole, inner) else sketch["layouts"]
-        self._layouts = np.concatenate(all_turns(distinct))
-        self._colors = sketch["colors"][None]
+        self._layouts = in_whole_registers(np.concatenate(all_turns(distinct)))
+        self._colors = sketch["colors"]
 
     def distances(self, vectors: Array) -> NDArray[np.float64]:
         return self.bounds(Rows(vectors)).astype(np.float64)
@@ -35,7 +36,7 @@ class Resemblance(Measure):
         if len(packed.bordered):
             inner = _distances(self._layouts, packed.inner_layouts)
             layouts[packed.bordered] = np.minimum(layouts[packed.bordered], inner)
-        colors = _distances(self._colors, packed.colors)
+        colors = 1 - dots(self._colors, packed.colors).astype(np.float32) / LENGTH**2
         return np.where(layouts < ALIKE, layouts, ALIKE + (1 - ALIKE) * colors)
 
 
@@ -45,14 +46,14 @@ class _Packed:
     def __init__(self, vectors: Array) -> None:
         sketches = unpacked(vectors)
         whole, inner = sketches["layouts"].swapaxes(0, 1)
-        self.layouts = numkong.dots_pack(np.ascontiguousarray(whole))
-        self.colors = numkong.dots_pack(np.ascontiguousarray(sketches["colors"]))
+        self.layouts = numkong.dots_pack(in_whole_registers(whole))
+        self.colors = np.ascontiguousarray(sketches["colors"])
         self.bordered = np.flatnonzero((whole != inner).any(axis=1))
         if len(self.bordered):
-            self.inner_layouts = numkong.dots_pack(inner[self.bordered])
+            self.inner_layouts = numkong.dots_pack(in_whole_registers(inner[self.bordered]))
 
 
 def _distances(queries: Array, packed: numkong.PackedMatrix) -> NDArray[np.float32]:
     """1 − cos to the nearest of the queries. Rounding can take it a little below zero."""
-    dots = np.asarray(numkong.dots_packed(queries, packed)).max(axis=0)
-    return np.asarray(1 - dots.astype(np.float32) / LENGTH**2)
+    nearest = np.asarray(numkong.dots_packed(queries, packed)).max(axis=0)
+    return np.asarray(1 - nearest.astype(np.float32) / LENGTH**2)
