@@ -109,10 +109,11 @@ CREATE TABLE duplicate_groups (
 CREATE INDEX duplicate_groups_by_picture ON duplicate_groups (picture);
 CREATE INDEX duplicate_groups_by_saving ON duplicate_groups (saving DESC, keeper);
 
--- "Not duplicates": the photos that share a verdict.
+-- "Not duplicates": the photos that share a verdict. The columns are in the order of the key, or
+-- the `quick_check` of SQLite 3.40 would call a sound file damaged.
 CREATE TABLE dismissals (
-    verdict INTEGER NOT NULL,
     photo INTEGER NOT NULL REFERENCES photos ON DELETE CASCADE,
+    verdict INTEGER NOT NULL,
     PRIMARY KEY (photo, verdict)
 ) WITHOUT ROWID;
 CREATE INDEX dismissals_by_verdict ON dismissals (verdict);

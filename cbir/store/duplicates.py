@@ -150,7 +150,7 @@ def add_dismissal(db: Connection, photos: Iterable[int]) -> int:
     # Numbers are never reused, so that an old "undo" cannot undo a newer verdict.
     verdict: int = (settings.get(db, "last_verdict") or 0) + 1
     settings.put(db, "last_verdict", verdict)
-    db.executemany("INSERT INTO dismissals VALUES (?, ?)", [(verdict, id) for id in photos])
+    db.executemany("INSERT INTO dismissals VALUES (?, ?)", [(id, verdict) for id in photos])
     return verdict
 
 
