@@ -40,7 +40,7 @@ CREATE TABLE photos (
     missing_since INTEGER                  -- Unix time; NULL while the file is there
 );
 CREATE UNIQUE INDEX photos_by_place ON photos (folder, name) WHERE missing_since IS NULL;
-CREATE INDEX photos_by_folder ON photos (folder);
+CREATE INDEX photos_by_folder ON photos (folder, taken);
 CREATE INDEX photos_by_digest ON photos (digest, missing_since);
 CREATE INDEX photos_by_size ON photos (size, inode);
 CREATE INDEX photos_missing ON photos (missing_since) WHERE missing_since IS NOT NULL;

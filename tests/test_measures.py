@@ -14,7 +14,7 @@ from cbir.measures.base import Rows
 from cbir.measures.dense import Angle
 from cbir.measures.histograms import TOTAL, blend_histograms, entropy, normalize
 from cbir.measures.palette import Palette
-from cbir.measures.rgb import Quadratic
+from cbir.measures.rgb import Quadratic, bin_of
 
 THRESHOLDS = (1, 5, 20, 60, 150, 400, 2000)
 MEASURES = histogram_measures("l1", THRESHOLDS, THRESHOLDS) | {"quadratic": Quadratic}
@@ -196,6 +196,14 @@ def test_palette_bounds_are_never_above_distances(seed, colors):
     rows = histograms(seed, 60)
     measure = Palette(np.random.default_rng(seed).integers(1, 256, (colors, 4)).astype(float))
     assert (measure.bounds(Rows(rows)) <= measure.distances(rows) + 1e-5).all()
+
+
+def test_some_of_each_wanted_color_beats_a_lot_of_one():
+    red, blue, gray = bin_of(np.array([(255, 0, 0), (0, 0, 255), (128, 128, 128)], np.uint8).T)
+    rows = np.zeros((2, 512), np.uint16)
+    rows[0, red], rows[1, [red, blue, gray]] = TOTAL, (TOTAL // 4, TOTAL // 4, TOTAL // 2)
+    measure = Palette(np.array([(255, 0, 0, 1), (0, 0, 255, 1)], float))
+    assert measure.distances(rows) == pytest.approx([0.5, 1 - math.sqrt(0.5)])
 
 
 @quick

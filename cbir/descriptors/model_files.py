@@ -1,6 +1,8 @@
 """Finding, downloading and loading the model behind `subject`. Only `fetch` uses the network."""
 
 import os
+import subprocess
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -14,10 +16,13 @@ from cbir import images, paths
 from cbir.errors import BadPicture, Unavailable
 
 DEFAULT_MODEL = "facebook/dinov2-small"
+# A bare `pip` is seldom the one of cbir's own environment.
+_PIP = subprocess.list2cmdline([sys.executable, "-m", "pip"])
+INSTALL = f'{_PIP} install ".[subject]"'
+INSTALL_CPU_TORCH = f"{_PIP} install torch --index-url https://download.pytorch.org/whl/cpu"
 HOW_TO_INSTALL = (
-    "Search by subject needs an optional install. In cbir's folder, run "
-    '`pip install ".[subject]"`. Without a GPU, first get the small CPU build with '
-    "`pip install torch --index-url https://download.pytorch.org/whl/cpu`."
+    f"Search by subject needs an optional install. In cbir's folder, run `{INSTALL}`. "
+    f"Without a GPU, first get the small CPU build with `{INSTALL_CPU_TORCH}`."
 )
 
 _PACKAGES = ("torch", "transformers")

@@ -33,9 +33,10 @@ def _perceived_bins() -> Array:
 
 
 class Palette(Measure):
-    """1 − Σ min(wanted share, share of the picture near that color), from 0 to 1.
+    """1 − Σ √(w · min(w, f)), from 0 to 1, where w is a wanted share and f the picture's.
 
-    The query has a row for each color: red, green and blue from 0 to 255, and its share.
+    Under the root, some of each color beats a lot of one. The query has a row for each color: red,
+    green and blue from 0 to 255, and its share.
     """
 
     def __init__(self, query: Array) -> None:
@@ -49,7 +50,7 @@ class Palette(Measure):
         self._shares = query[:, 3] / query[:, 3].sum()
 
     def distances(self, vectors: Array) -> NDArray[np.float64]:
-        found = np.minimum(vectors @ self._weights.T, self._shares)
+        found = np.sqrt(self._shares * np.minimum(vectors @ self._weights.T, self._shares))
         return np.asarray(np.maximum(1 - found.sum(axis=1), 0))
 
     def bounds(self, rows: Rows) -> NDArray[np.float32]:
@@ -63,5 +64,5 @@ class Palette(Measure):
                 for near in np.flatnonzero(quarters == weight):
                     at_least += columns[near]
                 found += at_least
-            lacking -= np.minimum(found / (4 * TOTAL), share)
+            lacking -= np.sqrt(share * np.minimum(found / (4 * TOTAL), share))
         return lacking

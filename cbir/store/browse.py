@@ -33,6 +33,7 @@ def page(
     backward, start = _read_cursor(cursor)
     direction, beyond = ("DESC", "<") if descending != backward else ("ASC", ">")
     conditions: dict[str, list[Any]] = {"missing_since IS NULL": []}
+    start_at: dict[str, list[Any]] = {}
     if folder and folder_is_small:
         index = "photos_by_place"
         below = "folder IN (SELECT id FROM folders WHERE path >= ? AND path < ?)"
@@ -40,6 +41,10 @@ def page(
     elif folder:
         below = "(SELECT path >= ? AND path < ? FROM folders WHERE id = folder)"
         conditions[below] = [*keys_below(folder)]
+        if order == "taken":  # an old folder lies behind all newer photos, which need no walking
+            first, last = _dates(db, folder)[:: -1 if direction == "DESC" else 1]
+            conditions[f"? {beyond}= taken"] = [last]
+            start_at = {f"taken {beyond}= ?": [first]}
     if name:
         conditions["instr(search_name, ?)"] = [files.search_name(name)]
 
@@ -52,7 +57,7 @@ def page(
         ).fetchall()
 
     if start is None:
-        rows = fetch({}, limit + 1)
+        rows = fetch(start_at, limit + 1)
     else:
         # Two queries, because SQLite would walk through all of a long run of equal values.
         id, value = start
@@ -62,6 +67,17 @@ def page(
     back = _cursor(not backward, rows[0]) if start and rows else None
     found = photos.get(db, (id for id, _ in rows[:limit]))
     return Page(found[::-1], back, onward) if backward else Page(found, onward, back)
+
+
+def _dates(db: Connection, folder: bytes) -> tuple[int, int]:
+    """The earliest and the latest `taken` below a folder."""
+    earliest, latest = db.execute(
+        "SELECT min((SELECT min(taken) FROM photos WHERE folder = folders.id)),"
+        " max((SELECT max(taken) FROM photos WHERE folder = folders.id))"
+        " FROM folders WHERE path >= ? AND path < ?",
+        keys_below(folder),
+    ).fetchone()
+    return earliest, latest
 
 
 def _cursor(backward: bool, row: tuple[int, Any]) -> str:

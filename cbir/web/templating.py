@@ -8,6 +8,7 @@ from flask import Flask, request, url_for
 from markupsafe import Markup
 
 from cbir import descriptors, images
+from cbir.descriptors import model_files
 from cbir.measures import JOINT_MEASURES
 from cbir.records import Photo
 from cbir.text import counted, printable
@@ -31,6 +32,8 @@ def install(app: Flask) -> None:
     )
     jinja.globals.update(
         ACCEPTED=",".join(["image/*", *sorted(images.EXTENSIONS)]),
+        INSTALL=model_files.INSTALL,
+        INSTALL_CPU_TORCH=model_files.INSTALL_CPU_TORCH,
         JOINT_MEASURES=JOINT_MEASURES,
         METHOD_MEASURES=descriptors.METHODS,
         link=link,

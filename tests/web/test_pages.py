@@ -232,3 +232,9 @@ def test_no_template_has_inline_script_or_style():
             assert not re.search(r'<style|\s(style|on[a-z]+)="[^"]|<script(?![^>]*src=)', text), (
                 path
             )
+
+
+def test_copies_are_listed_with_their_paths(indexed, client, photos):
+    with (photos / "trip" / "8.jpg").open("rb") as file:
+        page = client.post("/search?by=copy", data={"image": file}, follow_redirects=True).text
+    assert str(photos / "trip" / "8.jpg") in page.replace("<wbr>", "").partition("Where it is")[2]
