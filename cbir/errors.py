@@ -13,6 +13,10 @@ class BadPicture(CbirError):
     """A file is no picture that we read, or is past a limit."""
 
 
+class NoDecoder(BadPicture):
+    """A picture's format needs a package that is not installed."""
+
+
 class NotFound(CbirError, LookupError):
     """A file, folder or photo is not there."""
 

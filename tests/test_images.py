@@ -4,11 +4,11 @@ import struct
 import subprocess
 import sys
 from datetime import datetime
+from importlib import import_module
 from io import BytesIO
 
 import numpy as np
 import pillow_heif
-import pillow_jxl  # noqa: F401  (lets Pillow write the format)
 import pytest
 from PIL import ExifTags, Image, ImageDraw, ImageOps, TiffImagePlugin
 from PIL.ExifTags import Base as Tag
@@ -37,7 +37,16 @@ WITH_METADATA = list(OPTIONS)[:-2]
 TO_P3 = np.array([[0.8225, 0.1775, 0], [0.0332, 0.9668, 0], [0.0171, 0.0724, 0.9105]])
 
 
+def need_jxl():
+    """Importing the plugin also lets Pillow write the format."""
+    if sys.version_info >= (3, 15):
+        pytest.importorskip("pillow_jxl")
+    import_module("pillow_jxl")
+
+
 def encoded(image, format, **options):
+    if format == "JXL":
+        need_jxl()
     buffer = BytesIO()
     image.save(buffer, format, **OPTIONS.get(format, {}) | options)
     return buffer.getvalue()

@@ -11,7 +11,7 @@ from PIL import Image
 from cbir import images
 from cbir.errors import BadPicture
 from cbir.images import limits
-from tests.test_images import OPTIONS, PHOTO, difference, dng, encoded, exif
+from tests.test_images import OPTIONS, PHOTO, difference, dng, encoded, exif, need_jxl
 
 LARGER = PHOTO.resize((1440, 1080))
 ENDINGS = {
@@ -127,6 +127,7 @@ def png_claiming(width, height):
 
 
 def jxl_claiming(width, height):
+    need_jxl()
     thirty_bits = 3
     fields = thirty_bits << 1 | height - 1 << 3 | thirty_bits << 36 | width - 1 << 38
     return b"\xff\x0a" + fields.to_bytes(32, "little")

@@ -274,6 +274,16 @@ def test_cloud_placeholders_are_neither_read_nor_lost(indexed, photos, decoded, 
         images.read(photos / "1.jpg")
 
 
+def test_a_file_that_lacks_its_decoder_is_tried_again(library, tmp_path, monkeypatch):
+    (tmp_path / "folder").mkdir()
+    (tmp_path / "folder" / "a.jxl").write_bytes(b"\xff\x0a" + bytes(99))
+    monkeypatch.setattr(Workers, "call", lambda _, function, *arguments: function(*arguments))
+    monkeypatch.setattr(images.decoding, "find_spec", lambda name: None)
+    assert "pillow-jxl-plugin" in library.index(tmp_path / "folder").skipped[0].reason
+    monkeypatch.setattr(images, "decode", lambda data: images.from_pillow(scene(1)))
+    assert counts(library.index()) == {"added": 1}
+
+
 def test_a_file_from_the_far_future_is_indexed_once(library, photos):
     os.utime(photos / "1.jpg", (1e10, 1e10))
     assert counts(library.index(photos)) == {"added": 12}

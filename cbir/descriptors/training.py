@@ -41,7 +41,7 @@ def learn_projection(photos: Iterable[Image.Image], seed: int = 0) -> tuple[Arra
     editing, turning = _scatter(edited - crops) / 2, _scatter(turned - crops) / 2
 
     nuisance = cropping + _EDIT_WEIGHT * editing + _TURN_WEIGHT * turning
-    projection = _whitening(nuisance, _SHRINKAGE * np.trace(cropping))
+    projection = _whitening(nuisance, _SHRINKAGE * float(np.trace(cropping)))
     projection = projection @ _axes(overall, projection)[:, ::-1][:, : look.DIMENSIONS]
 
     # A rotation, which changes no angle, brings to the front what copies have in common.
@@ -54,7 +54,7 @@ def _views_of_crops(photo: Image.Image, random: np.random.Generator) -> Iterator
     """For each crop, the features of the crop itself, of an edited copy and of a turned one."""
     for _ in range(_CROPS):
         crop = _crop(photo, random)
-        turned = crop.rotate(random.choice([90, 270, 90, 270, 180]), expand=True)
+        turned = crop.rotate(int(random.choice([90, 270, 90, 270, 180])), expand=True)
         views = (crop, _edit(crop, random), turned)
         yield [np.concatenate(look.features(Sample(view))) for view in views]
 

@@ -40,7 +40,8 @@ def _leaves(points: Array, random: np.random.Generator, progress: Progress) -> A
     for start in range(0, len(points), _AT_ONCE):
         part = points[start : start + _AT_ONCE]
         heights[:, start : start + len(part)] = directions @ part.T.astype(np.float32)
-    order = random.permutation(leaf << depth)  # equal points then part differently in each tree
+    # Shuffled, so that equal points part differently in each tree.
+    order: Array = random.permutation(leaf << depth)
     for level in range(depth):
         nodes = order.reshape(1 << level, -1)
         halves = np.argpartition(heights[level][nodes], nodes.shape[1] // 2, axis=1)

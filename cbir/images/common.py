@@ -67,4 +67,4 @@ def may_be_raw(tiff: bytes) -> bool:
     except Exception:  # Pillow knows no sensor data
         return True
     from_camera = Tag.Make in tags and _PHOTOSHOP_LAYERS not in tags
-    return Tag.DNGVersion in tags or (from_camera and page_bytes < len(tiff) / 2)
+    return Tag.DNGVersion in tags or (from_camera and int(page_bytes) < len(tiff) / 2)

@@ -3,11 +3,12 @@
 import os
 from contextlib import suppress
 from dataclasses import replace
+from importlib.util import find_spec
 from io import BytesIO
 
 from PIL import Image, ImageFile
 
-from cbir.errors import BadPicture, CbirError
+from cbir.errors import BadPicture, CbirError, NoDecoder
 from cbir.images import exif, files, formats, jpeg, limits
 from cbir.images.picture import SIDE, Decoded, Picture
 
@@ -60,6 +61,8 @@ def _decode_as(format: str, data: bytes, side: int) -> Decoded:
 
         return heif.decode(data, side)
     if format == "JXL":
+        if not find_spec("pillow_jxl"):
+            raise NoDecoder("Reading JPEG XL needs pillow-jxl-plugin. Install it beside cbir.")
         from cbir.images import jxl
 
         return jxl.decode(data, side)

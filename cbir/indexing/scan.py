@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from sqlite3 import Connection
 
-from cbir.errors import BadPicture
+from cbir.errors import BadPicture, NoDecoder
 from cbir.indexing import recognize
 from cbir.indexing.describe import Described, Stamp, describe_file
 from cbir.indexing.pipeline import in_batches
@@ -131,6 +131,8 @@ class Scan:
             return None
         except OSError as error:
             return read_error(file.key, error)
+        except NoDecoder as error:
+            return Failure(file.key, str(error))  # with no stamp, every scan tries it again
         except BadPicture as error:
             return Failure(file.key, str(error), stamp.size, stamp.modified)
 

@@ -9,7 +9,7 @@ from cbir.measures.base import Array, Measure, Rows
 
 def quantize(direction: Array) -> NDArray[np.int8]:
     """Scale a vector to fill int8. Its length is lost, which the angle does not need."""
-    return np.rint(direction * (127 / max(np.abs(direction).max(), 1e-12))).astype(np.int8)
+    return np.asarray(np.rint(direction * (127 / max(np.abs(direction).max(), 1e-12))), np.int8)
 
 
 def unit(vectors: Array) -> NDArray[np.float32]:
