@@ -1,5 +1,6 @@
 """The `cbir` command: parse, call the library, show the result."""
 
+import gc
 import io
 import os
 import sys
@@ -20,6 +21,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         from cbir.cli import commands  # after parsing, so that --help is instant
 
+        gc.freeze()  # going through all modules for garbage took a seventh of a short search
         getattr(commands, arguments.command)(arguments)
         sys.stdout.flush()
     except CbirError as error:
