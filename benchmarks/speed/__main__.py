@@ -43,6 +43,8 @@ def main():
         serving.run(path, size, flat, smallest)
         searching.cold_start(path, sources[0])
         searching.footprint(path, size)
+        with Library(path) as library:
+            searching.from_disk(library, flat)
     for kind in list(libraries.KINDS)[1:] if "hard" in arguments.only else ():
         with Library(libraries.build(work, sources, kind, HARD_SIZE)) as library:
             heading(f"{HARD_SIZE:,} {libraries.KINDS[kind]}")

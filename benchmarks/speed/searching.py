@@ -32,6 +32,7 @@ db = sqlite3.connect(sys.argv[1])
 rows = db.execute("SELECT vector FROM vectors WHERE key BETWEEN ? AND ?", [first, first + 2**32])
 numpy.frombuffer(b"".join(vector for (vector,) in rows), numpy.uint8)
 """
+_EVICT = "import os, sys; os.posix_fadvise(os.open(sys.argv[1], 0), 0, 0, os.POSIX_FADV_DONTNEED)"
 
 
 def stored(library, by, dtype):
@@ -62,6 +63,8 @@ def color_beside_faiss(library, hnsw):
 
     theirs = times(ask_flat, QUERIES)
     time.sleep(0.5)  # FAISS's threads keep spinning for a while
+    with library._database.reading() as db:
+        db.execute("SELECT max(width) FROM photos").fetchall()  # into the system's file cache
     ours = searches(library, by="color")
     same = 0
     for id in QUERIES:  # distances are compared, since FAISS breaks ties in its own way
@@ -73,6 +76,13 @@ def color_beside_faiss(library, hnsw):
     if hnsw:
         _hnsw(histograms, answers, ours)
     return theirs
+
+
+def from_disk(library, flat):
+    """The rows are in memory, but each match's path has to be read from the disk."""
+    # Closing any handle of a file drops this process's SQLite locks, so another process does it.
+    subprocess.run([sys.executable, "-c", _EVICT, library.path], check=True)
+    compare("`color` `l1`, file not in the cache", searches(library, by="color"), FLAT, flat)
 
 
 def _hnsw(histograms, answers, ours):

@@ -46,7 +46,7 @@ def fact(work, result, target="", met=True):
 
 def _spread(milliseconds):
     median, slow = np.percentile(milliseconds, [50, 95])
-    digits = 0 if median >= 100 else 1
+    digits = 0 if median >= 100 else 1 if median >= 1 else 2
     return f"{median:,.{digits}f} ({slow:,.{digits}f})"
 
 

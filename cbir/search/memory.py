@@ -17,7 +17,7 @@ from cbir.measures.base import Array, Rows
 from cbir.store import vectors, window
 from cbir.store.vectors import Edition
 
-BLOCK_ROWS = 32_768  # a few arrays of this length fit the processor's cache
+BLOCK_ROWS = 65_536  # a few arrays of this length fit the processor's cache
 KEPT_DESCRIPTORS = 3
 _BAND = 0.5  # bits; windows are loaded in whole bands, so that a slider makes few blocks
 _MERGE_RATIO = 8
