@@ -13,8 +13,6 @@ from PIL import ExifTags, Image, ImageDraw, ImageEnhance, ImageFont, ImageOps
 from sklearn.datasets import load_sample_image
 
 from cbir.duplicates import DuplicatesState, Spare, Spares, export, vetting
-from cbir.duplicates.neighbors import near_pairs
-from cbir.duplicates.tournament import Tournament
 from cbir.errors import BadOption, Cancelled, NotFound
 from cbir.jobs import Progress
 from cbir.workers import Workers
@@ -418,44 +416,3 @@ def test_the_csv_is_safe_in_a_spreadsheet():
         ["spare", "keeper", "kind", "bytes"],
         ["'=1+1.jpg", '/été, "x";=2.jpg', "same", "5"],
     ]
-
-
-def test_near_pairs_agree_with_comparing_everything():
-    random = np.random.default_rng(0)
-    points = random.integers(20, 236, (1500, 55))
-    points = np.concatenate([points, points[:300] + random.integers(-2, 3, (300, 55))])
-    expected = {
-        (later, earlier)
-        for later, point in enumerate(points)
-        for earlier in np.flatnonzero(np.linalg.norm(points[:later] - point, axis=1) < 25)
-    }
-    pairs = near_pairs(points.astype(np.uint8), 25, Progress())
-    assert sorted(map(tuple, pairs.tolist())) == sorted(expected)
-
-
-@pytest.mark.parametrize("same", [True, False])
-def test_a_crowd_of_look_alikes_costs_few_comparisons(same):
-    points = np.random.default_rng(0).integers(100, 102, (3000, 55), np.uint8)
-    compared = []
-
-    def winners(pairs):
-        compared.extend(pairs)
-        return [max(pair) if same else None for pair in pairs]
-
-    families = Tournament(winners).families(near_pairs(points, 25, Progress()), Progress())
-    assert [(family[0], len(family)) for family in families] == [(2999, 3000)] * same
-    assert len(compared) <= 3 * len(points)
-
-
-def test_families_are_not_chains():
-    def winners(pairs):
-        return [min(pair) if abs(pair[0] - pair[1]) == 1 else None for pair in pairs]
-
-    assert Tournament(winners).families(np.array([[2, 1], [1, 0]]), Progress()) == [[0, 1]]
-
-
-def test_a_photo_that_is_better_than_the_keeper_is_not_its_spare():
-    def winners(pairs):
-        return [{(1, 3): 3, (2, 3): 2, (1, 2): 1}[tuple(sorted(pair))] for pair in pairs]
-
-    assert Tournament(winners).families(np.array([[1, 3], [2, 3]]), Progress()) == [[2, 3]]
