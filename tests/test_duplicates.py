@@ -19,6 +19,8 @@ from cbir.workers import Workers
 from tests.pages import screenshot
 from tests.pictures import save, scene
 
+pillow_heif.register_heif_opener()
+
 CHINA = Image.fromarray(load_sample_image("china.jpg"))
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs links and odd file names")
 
@@ -61,6 +63,11 @@ def exif(taken):
     tags[ExifTags.Base.Model] = "A camera"
     tags.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = taken
     return tags
+
+
+SHOT = exif("2020:01:01 12:00:00").tobytes()
+EDITED = Image.Exif()
+EDITED[ExifTags.Base.DateTime] = "2024:01:01 00:00:00"
 
 
 def test_groups_are_labelled_and_the_largest_saving_is_first(library, folder, twins):
@@ -188,16 +195,27 @@ def test_the_keeper_is_the_best_copy(library, folder):
     assert [names[0] for _, names in found(library, folder)] == ["best.jpg"] * 5
 
 
-def test_a_master_is_kept_over_its_export(library, folder):
-    edited = Image.Exif()
-    edited[ExifTags.Base.DateTime] = "2024:01:01 00:00:00"
-    save(CHINA, folder / "for the web.jpg", quality=90, exif=edited)
-    save(CHINA, folder / "scan.tif")
-    save(scene(1), folder / "export.jpg", quality=98, exif=exif("2020:01:01 12:00:00"))
-    pillow_heif.from_pillow(scene(1)).save(
-        folder / "phone.heic", quality=70, exif=exif("2020:01:01 12:00:00").tobytes()
-    )
-    assert sorted(names[0] for _, names in found(library, folder)) == ["phone.heic", "scan.tif"]
+@pytest.mark.changes_photos
+@pytest.mark.parametrize("years_apart", [False, True])
+@pytest.mark.parametrize(
+    ("original", "options", "copy", "edit"),
+    [
+        ("scan.tif", {}, "web.jpg", {"quality": 90, "exif": EDITED}),
+        ("master.webp", {"lossless": True}, "small.jpg", {"quality": 50}),
+        ("phone.heic", {"quality": 70, "exif": SHOT}, "export.jpg", {"quality": 98, "exif": SHOT}),
+        ("camera.jpg", {"quality": 95, "exif": SHOT}, "small.heic", {"quality": 45, "exif": SHOT}),
+        ("dated.jpg", {"quality": 90, "exif": EDITED}, "export.png", {}),
+        ("photo.jpg", {"quality": 70}, "mirrored.jpg", {"quality": 95}),
+    ],
+)
+def test_an_original_is_never_a_spare(library, folder, original, options, copy, edit, years_apart):
+    first = save(scene(1), folder / original, **options)
+    os.utime(first, (first.stat().st_mtime - (1e8 if years_apart else 1),) * 2)
+    image = Image.open(first)
+    save(ImageOps.mirror(image) if "mirrored" in copy else image, folder / copy, **edit)
+    ((_, names),) = found(library, folder)
+    assert names[0] == original or not years_apart
+    assert original not in spares(library)
 
 
 def test_the_preview_of_an_unknown_raw_file_is_no_duplicate(library, folder):
@@ -225,7 +243,7 @@ def test_a_much_older_file_is_withheld_if_its_keeper_may_be_an_enlargement(libra
     found(library, folder)
     assert spares(library) == ["small.jpg"]
     os.utime(small, (1e9, 1e9))
-    assert "enlargement" in library.duplicates.spares().withheld[0].reason
+    assert "is older" in library.duplicates.spares().withheld[0].reason
 
 
 def test_one_file_through_two_mounts_is_told_from_a_backup():

@@ -233,6 +233,13 @@ def test_one_physical_file_is_one_photo(library, photos, tmp_path):
 
 
 @posix_only
+def test_an_edited_file_with_a_new_second_name_is_one_photo(indexed, photos):
+    os.link(save(scene(30), photos / "1.jpg"), photos / "0 link.jpg")
+    indexed.index()
+    assert (indexed.status().photos, indexed.search(scene(1), by="copy").matches) == (12, [])
+
+
+@posix_only
 def test_a_link_to_an_unplugged_drive_is_no_deletion(library, photos, tmp_path):
     (photos / "usb").symlink_to(save(scene(20), tmp_path / "usb" / "a.jpg").parent)
     library.index(photos)

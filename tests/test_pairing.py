@@ -42,8 +42,8 @@ def test_families_are_not_chains():
     assert Tournament(winners).families(np.array([[2, 1], [1, 0]]), Progress()) == [[0, 1]]
 
 
-def test_a_photo_that_is_better_than_the_keeper_is_not_its_spare():
+def test_a_circle_of_winners_is_one_family():
     def winners(pairs):
         return [{(1, 3): 3, (2, 3): 2, (1, 2): 1}[tuple(sorted(pair))] for pair in pairs]
 
-    assert Tournament(winners).families(np.array([[1, 3], [2, 3]]), Progress()) == [[2, 3]]
+    assert Tournament(winners).families(np.array([[1, 3], [2, 3]]), Progress()) == [[2, 3, 1]]

@@ -19,14 +19,15 @@ VERSION = 1  # raise it when `compare` changes: remembered verdicts are then dro
 # Pictures are halved until they fit. A 4K screenshot keeps half its size, and a page 150 dpi.
 _MOST_PIXELS = 4_200_000
 _NEARLY = 1.05  # sizes closer than this say nothing about quality
-# Lossless formats, then the two that cameras write. Others are mostly made from those.
-_FIDELITY = {"TIFF": 4, "PNG": 3, "BMP": 3, "HEIF": 2, "JPEG": 1}
+MUCH_LARGER = 1.3  # saving a picture again can add this much to its file
+ONE_SITTING = 3600 * 10**9  # nanoseconds; files that were copied together differ in age by less
 
 
 class Verdict(IntEnum):
     DIFFERENT = 0
     SAME = 1
     SAME_DETAIL = 2  # the same, and the larger one has no more detail than the smaller
+    TURNED = 3  # the same, but turned or mirrored
 
 
 class Original(NamedTuple):
@@ -71,11 +72,11 @@ def compare(larger: Original, smaller: Original) -> Verdict:
     )
     if may_be_enlarged and pixels.is_enlargement(first.image, turned_image(second.image, turn)):
         return Verdict.SAME_DETAIL
-    return Verdict.SAME
+    return Verdict.TURNED if turn else Verdict.SAME
 
 
 def better(verdict: Verdict, larger: Original, smaller: Original) -> Original:
-    """Undamaged; then more pixels, unless enlarged; with EXIF; less compressed; older."""
+    """The one that is likelier to be the original. `vetting` steps in where the signs conflict."""
     # Some originals are as soft as an enlargement. But an enlargement is never the older file.
     if verdict is Verdict.SAME_DETAIL and larger.files[0].modified >= smaller.files[0].modified:
         return larger if smaller.photo.damaged > larger.photo.damaged else smaller
@@ -85,9 +86,10 @@ def better(verdict: Verdict, larger: Original, smaller: Original) -> Original:
             not one.photo.damaged,
             one.pixels > other.pixels,
             one.photo.camera is not None,
-            _FIDELITY.get(one.photo.format, 0),
+            one.files[0].modified < other.files[0].modified - ONE_SITTING,
             one.photo.dated,
-            one.photo.size > other.photo.size * _NEARLY,
+            one.photo.format == "HEIF",  # phones write it, and its exports are larger
+            verdict is not Verdict.TURNED and one.photo.size > other.photo.size * MUCH_LARGER,
             -one.files[0].modified,
         )
 

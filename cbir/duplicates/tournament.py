@@ -73,8 +73,8 @@ class Tournament:
         unmet = [(best, photo) for best, photo in members if self._beaten_by[photo] != best]
         progress.begin("Confirming groups", len(unmet))
         strangers = set()
-        for (best, photo), winner in zip(unmet, self._winners(unmet), strict=True):
-            if winner != best:  # "better" can go in a circle, too
+        for (_, photo), winner in zip(unmet, self._winners(unmet), strict=True):
+            if winner is None:
                 strangers.add(photo)
             progress.advance()
         families = defaultdict(list)

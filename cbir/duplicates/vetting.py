@@ -3,6 +3,7 @@
 import os
 
 from cbir import images
+from cbir.duplicates.comparison import MUCH_LARGER, ONE_SITTING
 from cbir.duplicates.records import Group, Spare, Spares
 from cbir.errors import BadPicture
 from cbir.indexing.walk import is_managed
@@ -10,7 +11,6 @@ from cbir.jobs import Progress
 from cbir.records import Kind, Photo, Skipped
 
 _LINE_BREAKS = frozenset("\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029")
-_ONE_SITTING = 3600  # seconds; files that were copied together differ in age by less
 
 
 def spares(groups: list[Group], progress: Progress) -> Spares:
@@ -43,8 +43,8 @@ def _objection(photo: Photo, keeper: Photo) -> str | None:
         return "It went away, or the copy to keep did, while they were being checked."
     if os.path.samestat(own, kept) or _is_seen_twice(own, kept):
         return "It is the copy to keep, under another name."
-    if own.st_mtime < kept.st_mtime - _ONE_SITTING and _may_be_enlarged(keeper, photo):
-        return "It is older than the copy to keep, which may be an enlargement. Compare them."
+    if advantage := _advantage(photo, keeper, older_by=kept.st_mtime_ns - own.st_mtime_ns):
+        return f"It {advantage} than the copy to keep, and may be the original. Compare them."
     return None
 
 
@@ -57,9 +57,15 @@ def _is_seen_twice(one: os.stat_result, other: os.stat_result) -> bool:
     )
 
 
-def _may_be_enlarged(keeper: Photo, photo: Photo) -> bool:
-    larger = keeper.width * keeper.height > photo.width * photo.height
-    return larger and (keeper.camera is None or photo.camera is not None)
+def _advantage(photo: Photo, keeper: Photo, older_by: int) -> str | None:
+    """A sign that a spare is the source of its keeper, which pixels alone cannot rule out."""
+    if photo.width * photo.height > keeper.width * keeper.height:
+        return "has more pixels"
+    if photo.digest == keeper.digest or (keeper.camera and not photo.camera):
+        return None
+    if older_by > ONE_SITTING:
+        return "is older"
+    return "is a much larger file" if photo.size > keeper.size * MUCH_LARGER else None
 
 
 def _fault(photo: Photo) -> str | None:

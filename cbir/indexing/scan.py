@@ -114,7 +114,9 @@ class Scan:
                         skipped.add(db, outcome)
                         if outcome.size is not None:  # no longer a picture, as against unreadable
                             self._vacate(db, file)
-                    elif not recognize.is_another_name(db, file, outcome[0]):
+                    elif recognize.is_another_name(db, file, outcome[0]):
+                        self._vacate(db, file)
+                    else:
                         self._store(db, file, *outcome)
                 window.trim_log(db)
 

@@ -35,7 +35,7 @@ def search() -> Response:
     like, unlike = pictures("like", "like"), pictures("unlike", "unlike")
     if not (queries or like or "colors" in values):
         raise BadOption("Say what to search for: a file named image, a photo's id, or colors.")
-    options = parse_options(values.to_dict())
+    options = parse_options(parameters.joined(values))
     return as_json(library.search(*queries, like=like, unlike=unlike, **options))
 
 

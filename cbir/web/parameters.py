@@ -42,16 +42,23 @@ def given() -> MultiDict[str, str]:
     return MultiDict([(name, _unescape(name, text)) for name, text in pairs if text])
 
 
+def joined(values: MultiDict[str, str]) -> dict[str, str]:
+    """One text for each parameter, with commas between the values of a repeated one."""
+    return {name: ",".join(texts) for name, texts in values.lists()}
+
+
 def _from_json() -> list[tuple[str, str]]:
     body = request.get_json(silent=True) if request.content_length else {}
     if not isinstance(body, dict):
         raise BadOption("The body must be a JSON object of parameters.")
-    return [
-        (name, str(item))
-        for name, value in body.items()
-        for item in (value if isinstance(value, list) else [value])
-        if item is not None
-    ]
+    return [(name, text) for name, value in body.items() for text in _texts(value)]
+
+
+def _texts(value: object) -> list[str]:
+    if isinstance(value, dict):  # colors with their shares
+        return [f"{key}:{share}" for key, share in value.items()]
+    items = value if isinstance(value, list) else [value]
+    return [str(item) for item in items if item is not None]
 
 
 def whole_number(name: str, text: str) -> int:

@@ -30,7 +30,7 @@ class Question:
 
     @classmethod
     def from_request(cls) -> "Question":
-        values = {name: ",".join(texts) for name, texts in parameters.given().lists()}
+        values = parameters.joined(parameters.given())
         # One form holds the measures of all methods, so a choice there overrules what it outdates.
         if "measure" in values and values["measure"] not in METHODS.get(values.get("by", ""), ()):
             values.pop("by", None)

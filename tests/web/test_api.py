@@ -92,6 +92,20 @@ def test_a_bad_request_gets_a_sentence(indexed, client, request_line, status):
     assert re.fullmatch(r".{15,}[.?]", response.json["error"])
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"colors": ["red:60", "navy:40"]},
+        {"colors": {"red": 60, "navy": 40}},
+        {"photo": 1, "region": [0, 0.1, 0.5, 0.9]},
+    ],
+)
+def test_lists_in_json_mean_what_they_do_in_python(indexed, client, options):
+    others = {name: value for name, value in options.items() if name != "photo"}
+    expected = indexed.search(options.get("photo"), **others)
+    assert client.post("/api/search", json=options).json == as_json(expected)
+
+
 def test_a_file_that_is_no_picture(client):
     response = client.post("/api/search", data={"image": (io.BytesIO(b"<html>"), "a.jpg")})
     assert response.status_code == 400
