@@ -7,7 +7,6 @@ Each FOLDER holds distinct photos; `--known` names two files that are copies alr
 
 import argparse
 import itertools
-import tempfile
 import time
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -18,7 +17,7 @@ from PIL import Image
 
 from benchmarks.copies import phash, photos_in
 from benchmarks.edits import EDITS, jpeg, scaled
-from cbir import Library
+from cbir.evaluation.labelled import temporary_library
 
 FILTERS = [Image.Resampling.LANCZOS, Image.Resampling.BICUBIC, Image.Resampling.BILINEAR]
 COPIES = {
@@ -78,8 +77,8 @@ def main():
     arguments = parser.parse_args()
     folders = [folder.resolve() for folder in arguments.folders]
     photos = photos_in(folders)
-    with tempfile.TemporaryDirectory() as scratch, Library(Path(scratch, "l.db")) as library:
-        planted = Path(scratch, "planted").resolve()
+    with temporary_library() as library:
+        planted = library.path.with_name("planted")
         planted.mkdir()
         origins, edits = plant(photos, planted, arguments.share)
         library.index(*folders, planted)

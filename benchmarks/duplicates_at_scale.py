@@ -8,7 +8,6 @@ originals, which costs the same for each copy in a library of any size.
 """
 
 import argparse
-import tempfile
 import time
 import tracemalloc
 from pathlib import Path
@@ -17,9 +16,10 @@ import numpy as np
 
 from benchmarks.copies import photos_in
 from benchmarks.rows import write
-from cbir import Library, images
+from cbir import images
 from cbir.descriptors.base import Sample
 from cbir.descriptors.copy.sketch import sketch, unpacked
+from cbir.evaluation.labelled import temporary_library
 from cbir.indexing import editions
 
 
@@ -41,9 +41,14 @@ def main():
     real = unpacked(np.stack([sketch(Sample(picture.image)) for picture in pictures]))
     print("| Photos | CPU seconds | Peak MB | Groups |\n|---|---|---|---|")
     for size in arguments.sizes:
-        with tempfile.TemporaryDirectory() as scratch, Library(Path(scratch, "l.db")) as library:
+        with temporary_library() as library:
             database = library._database
-            write(database, Path(scratch), [editions.current(database, "copy")], rows(real, size))
+            write(
+                database,
+                library.path.parent,
+                [editions.current(database, "copy")],
+                rows(real, size),
+            )
             began = time.process_time()
             library.duplicates.find()
             seconds = time.process_time() - began

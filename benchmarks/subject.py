@@ -8,7 +8,6 @@ The search is timed on mixes of those photos' vectors, beside FAISS's exact inde
 """
 
 import argparse
-import tempfile
 import time
 from pathlib import Path
 
@@ -16,12 +15,13 @@ import faiss
 import numpy as np
 from PIL import ImageOps
 
+from benchmarks.copies import photos_in
 from benchmarks.rows import write
 from benchmarks.speed.table import compare, heading, times
-from cbir import Library, images
+from cbir import images
 from cbir.descriptors import model_files, subject
 from cbir.evaluation import evaluate
-from cbir.evaluation.labelled import class_of
+from cbir.evaluation.labelled import class_of, temporary_library
 from cbir.evaluation.metrics import average_precision
 from cbir.indexing import editions
 from cbir.measures.dense import blend_directions, unit
@@ -85,10 +85,10 @@ def search_beside_faiss(model, paths):
     vectors = np.array([*queries, *mixes])
     flat = faiss.IndexFlatIP(vectors.shape[1])
     flat.add(unit(vectors))
-    with tempfile.TemporaryDirectory() as scratch, Library(Path(scratch, "l.db")) as library:
+    with temporary_library() as library:
         edition = editions.current(library._database, "subject", model.encode())
         rows = ((number, b"", {"subject": vector}) for number, vector in enumerate(vectors))
-        write(library._database, Path(scratch), [edition], rows)
+        write(library._database, library.path.parent, [edition], rows)
         ours = times(lambda id: library.search(id, by="subject"), range(1, QUERIES + 1))
     theirs = times(lambda query: flat.search(query[None], 51), unit(queries))
     heading(f"{SEARCHED:,} vectors")
@@ -101,8 +101,8 @@ def main():
     parser.add_argument("--speed-only", action="store_true")
     parser.add_argument("--search", action="store_true", help="also time a large library")
     arguments = parser.parse_args()
-    folder = arguments.folder
-    paths = sorted(path for path in folder.rglob("*") if images.is_picture_name(path.name))
+    folder = arguments.folder.resolve()
+    paths = photos_in([folder])
     if not paths:
         parser.error(f"there are no pictures in {folder}")
 

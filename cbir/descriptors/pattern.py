@@ -26,7 +26,7 @@ STRIDES = (4, 2, 2)  # blocks overlap at the coarser levels, which would have to
 LUMA_FLOOR = 16
 LEVELS, COARSE_LEVELS = 8, 4  # to which mutual information reduces a bin's share
 
-_TRAINING_PICTURES = 400
+TRAINING_PICTURES = 400
 _TRAINING_BLOCKS = 100_000
 
 _STORED = np.dtype(
@@ -76,7 +76,7 @@ def shipped_histograms(sample: Sample) -> NDArray[np.uint16]:
 def train(images: Iterable[Image], seed: int = 0) -> bytes:
     """Learn a codebook, with the thresholds that turn a bin's share into a level."""
     random = np.random.default_rng(seed)
-    pictures = _draw(images, _TRAINING_PICTURES, random)
+    pictures = _draw(images, TRAINING_PICTURES, random)
     if not pictures:
         raise BadOption("There are no photos to learn patterns from. Index some first.")
     achromatic, chromatic = [], []

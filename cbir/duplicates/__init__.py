@@ -50,7 +50,8 @@ class Duplicates:
 
     def of_kind(self, kind: str | None) -> list[Group]:
         """The groups of one kind or all. Identical files within a `same` group count as a group."""
-        if check_kind(kind) != "identical":
+        check_kind(kind)
+        if kind != "identical":
             return [group for group in self.groups() if kind in (None, group.kind)]
         parts = [part for group in self.groups() for part in group.identical_parts()]
         return sorted(parts, key=lambda part: -part.saving)
@@ -103,10 +104,9 @@ class Duplicates:
             yield db
 
 
-def check_kind(kind: str | None) -> str | None:
+def check_kind(kind: str | None) -> None:
     if kind not in (None, "identical", "same"):
         raise BadOption("kind must be identical or same, or left out for both.")
-    return kind
 
 
 def _catch_up(db: Connection, pictures: list[int]) -> None:

@@ -21,8 +21,6 @@ from cbir.store.database import Database
 from cbir.store.vectors import Edition
 from cbir.workers import Crashed, Workers
 
-_TRAINING_PICTURES = 400
-
 
 def standard(database: Database) -> list[Edition]:
     """The editions that every photo is described by as it is read."""
@@ -103,7 +101,7 @@ def retrain(database: Database, workers: Workers, progress: Progress) -> None:
 def _training_pictures(database: Database, progress: Progress) -> Iterator[Image]:
     with database.reading() as db:
         ids = sorted(photos.all_ids(db))
-        chosen = random.Random(0).sample(ids, min(len(ids), _TRAINING_PICTURES))
+        chosen = random.Random(0).sample(ids, min(len(ids), pattern.TRAINING_PICTURES))
         progress.begin("Learning patterns", len(chosen))
         for id in chosen:
             yield images.open_thumbnail(photos.thumbnail(db, id) or b"")
