@@ -1,6 +1,7 @@
 import pytest
 
 from cbir import Library
+from cbir.indexing import pipeline
 from tests.pictures import SAVED, fingerprint, save, scene
 
 
@@ -39,3 +40,8 @@ def library(tmp_path):
 def indexed(library, photos):
     library.index(photos)
     return library
+
+
+@pytest.fixture
+def _small_batches(monkeypatch):
+    monkeypatch.setattr(pipeline, "_BATCH_ITEMS", 1)

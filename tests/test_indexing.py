@@ -6,15 +6,14 @@ import shutil
 import subprocess
 import sys
 import time
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
-from cbir import descriptors, images
-from cbir.errors import BadLibrary, BadOption, Cancelled, NotFound, Unavailable
-from cbir.indexing import pipeline
+from cbir import images
+from cbir.errors import BadOption, Cancelled, NotFound
 from cbir.indexing.describe import describe_file
 from cbir.jobs import Progress
 from cbir.workers import Workers
@@ -380,11 +379,6 @@ class After(Progress):
         super().advance(steps)
 
 
-@pytest.fixture
-def _small_batches(monkeypatch):
-    monkeypatch.setattr(pipeline, "_BATCH_ITEMS", 1)
-
-
 @pytest.mark.usefixtures("_small_batches")
 def test_a_cancelled_scan_keeps_its_work_and_resumes(library, photos):
     with pytest.raises(Cancelled):
@@ -397,48 +391,3 @@ def test_a_cancelled_scan_keeps_its_work_and_resumes(library, photos):
 def test_a_folder_removed_during_its_scan_stays_removed(library, photos):
     library.index(photos, progress=After("Reading", lambda _: library.remove_folder(photos)))
     assert library.status().photos == 0
-
-
-def everything(library):
-    methods = ("look", "color", "copy", "pattern")
-    return {by: library.search(scene(0, (300, 225)), by=by).matches for by in methods}
-
-
-@pytest.mark.usefixtures("_small_batches")
-def test_retraining_changes_pattern_only_and_only_when_complete(indexed, photos, tmp_path):
-    indexed.index(save(scene(20), tmp_path / "usb" / "away.jpg").parent)
-    shutil.rmtree(tmp_path / "usb")
-    before = everything(indexed)
-    with pytest.raises(Cancelled):
-        indexed.train(After("Describing", Progress.cancel))
-    assert (everything(indexed), indexed.status().own_codebook) == (before, False)
-    save(scene(21), photos / "0.jpg")  # the one photo that the new codebook has described
-    indexed.index()
-    before = everything(indexed)
-    indexed.train()
-    after = everything(indexed)
-    assert [by for by in after if after[by] != before[by]] == ["pattern"]
-    assert len(after["pattern"]) == 13
-    assert indexed.search(scene(20), by="pattern").matches[0].path.endswith("away.jpg")
-    indexed.index(save(scene(22), photos / "later.jpg").parent)
-    for name in ("0.jpg", "5.jpg", "later.jpg"):
-        assert indexed.search(photos / name, by="pattern").matches[0].distance == 0
-
-
-def test_retraining_needs_photos(library):
-    with pytest.raises(BadOption, match="no photos"):
-        library.train()
-
-
-def test_vectors_of_another_version_are_never_searched(indexed, monkeypatch):
-    before, load = found(indexed), descriptors.load
-    with monkeypatch.context() as upgraded:
-        upgraded.setattr(descriptors, "load", lambda *a: replace(load(*a), version=99))
-        with pytest.raises(Unavailable, match="cbir index"):
-            found(indexed)
-        indexed.index()
-        assert found(indexed) == before
-    with pytest.raises(Unavailable, match="Upgrade"):
-        found(indexed)
-    with pytest.raises(BadLibrary, match="Upgrade"):
-        indexed.index()
