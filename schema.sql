@@ -1,4 +1,4 @@
--- The library file, format version 1.
+-- The library file, format version 2.
 --
 -- Paths are blobs, because file names need not be text. A folder's path is absolute, has "/"
 -- between its parts and ends in "/": everything below it is then one range of an index.

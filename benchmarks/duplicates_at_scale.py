@@ -17,8 +17,8 @@ import numpy as np
 from benchmarks.copies import photos_in
 from benchmarks.rows import write
 from cbir import images
-from cbir.descriptors.base import Sample
-from cbir.descriptors.copy.sketch import sketch, unpacked
+from cbir.descriptors.base import WorkingImage
+from cbir.descriptors.sketch import sketch, unpacked
 from cbir.evaluation.labelled import temporary_library
 from cbir.indexing import editions
 
@@ -38,7 +38,7 @@ def main():
     parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000, 1_000_000])
     arguments = parser.parse_args()
     pictures = (images.decode(images.read(path)) for path in photos_in([arguments.folder]))
-    real = unpacked(np.stack([sketch(Sample(picture.image)) for picture in pictures]))
+    real = unpacked(np.stack([sketch(WorkingImage(picture.image)) for picture in pictures]))
     print("| Photos | CPU seconds | Peak MB | Groups |\n|---|---|---|---|")
     for size in arguments.sizes:
         with temporary_library() as library:

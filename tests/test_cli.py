@@ -12,7 +12,7 @@ from dataclasses import asdict
 import pytest
 
 from cbir.cli import main
-from cbir.cli.parser import SEARCH_OPTIONS
+from cbir.cli.arguments import SEARCH_OPTIONS
 from cbir.search.options import OPTIONS
 from tests.pictures import save, scene
 

@@ -6,11 +6,11 @@ import pytest
 from PIL import Image, ImageDraw, ImageEnhance, ImageFont, ImageOps
 
 from cbir import images
-from cbir.descriptors.base import Sample, Shortlist
+from cbir.descriptors.base import Shortlist, WorkingImage
 from cbir.descriptors.copy import COPY
-from cbir.descriptors.copy.planes import TURNS, turned, turned_image
-from cbir.descriptors.copy.resemblance import Resemblance
-from cbir.descriptors.copy.sketch import LENGTH, all_turns, unpacked
+from cbir.descriptors.planes import TURNS, turned, turned_image
+from cbir.descriptors.sketch import LENGTH, all_turns, unpacked
+from cbir.matching.resemblance import Resemblance
 from cbir.measures.base import Rows
 from tests.pages import screenshot
 from tests.pictures import save, scene
@@ -41,7 +41,7 @@ EDITS = {
 
 
 def describe(image):
-    return COPY.describe(Sample(image))
+    return COPY.describe(WorkingImage(image))
 
 
 def copies(library, query, **options):

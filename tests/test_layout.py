@@ -8,8 +8,9 @@ import cbir
 PACKAGE = Path(cbir.__file__).parent
 # Each may import only those after it.
 LAYERS = """
-    __main__ cli web evaluation __init__ library browsing duplicates indexing search store
-    sample descriptors measures workers images jobs records paths text assets errors
+    __main__ cli web evaluation __init__ library browsing albums duplicates indexing search
+    store sample methods models matching descriptors measures metadata workers images
+    jobs records paths text assets errors
 """.split()  # noqa: SIM905
 
 

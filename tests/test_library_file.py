@@ -202,13 +202,15 @@ def test_a_folder_is_no_library_file(tmp_path):
 def test_a_migration_happens_whole_or_not_at_all(indexed, monkeypatch, tmp_path):
     indexed.close()
     before = shutil.copy(indexed.path, tmp_path / "before.db").read_bytes()
-    monkeypatch.setattr(format, "MIGRATIONS", ["ALTER TABLE photos ADD stars", "no SQL"])
+    monkeypatch.setattr(
+        format, "MIGRATIONS", [*format.MIGRATIONS, "ALTER TABLE photos ADD stars", "no SQL"]
+    )
     with pytest.raises(sqlite3.OperationalError):
         Library(indexed.path)
     assert indexed.path.read_bytes() == before
     format.MIGRATIONS.pop()
     assert whole_photos(indexed.path) == 12
-    assert format.version_of(indexed.path) == 2
+    assert format.version_of(indexed.path) == format.newest_version()
 
 
 def test_nothing_that_a_library_does_touches_a_photo_folder(library, photos, tmp_path):

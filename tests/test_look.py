@@ -4,7 +4,7 @@ from PIL import ImageOps
 
 from cbir import images
 from cbir.descriptors import covariance, look, pattern, training
-from cbir.descriptors.base import Sample
+from cbir.descriptors.base import WorkingImage
 from cbir.descriptors.color import COLOR
 from cbir.measures.dense import unit
 from tests.pictures import save, scene
@@ -20,13 +20,13 @@ EDITS = {
 
 
 def direction(image):
-    return look.LOOK.describe(Sample(image))
+    return look.LOOK.describe(WorkingImage(image))
 
 
 def test_the_covariance_is_a_matrix_logarithm_followed_by_the_means():
-    sample = Sample(photo("flower"))
-    channels = covariance.channels(sample).reshape(34, -1)
-    triangle, means = np.split(covariance.covariance(sample), [-34])
+    working = WorkingImage(photo("flower"))
+    channels = covariance.channels(working).reshape(34, -1)
+    triangle, means = np.split(covariance.covariance(working), [-34])
     logarithm = np.zeros((34, 34))
     logarithm[np.triu_indices(34)] = logarithm.T[np.triu_indices(34)] = triangle
     exponential = np.linalg.matrix_power(np.eye(34) + logarithm / 2**24, 2**24)
@@ -37,8 +37,10 @@ def test_the_covariance_is_a_matrix_logarithm_followed_by_the_means():
 
 def test_a_mirror_image_has_mirrored_channels():
     image = scene(4)
-    mirrored = covariance.channels(Sample(ImageOps.mirror(image)))
-    np.testing.assert_allclose(mirrored[:, :, ::-1], covariance.channels(Sample(image)), atol=1e-4)
+    mirrored = covariance.channels(WorkingImage(ImageOps.mirror(image)))
+    np.testing.assert_allclose(
+        mirrored[:, :, ::-1], covariance.channels(WorkingImage(image)), atol=1e-4
+    )
 
 
 def test_edges_go_to_the_channel_of_their_direction():
@@ -62,17 +64,17 @@ def test_golden_values():
 
 
 def test_the_three_descriptors_do_their_common_work_once():
-    sample = Sample(scene(1))
-    COLOR.describe(sample)
-    pattern.descriptor(pattern.SHIPPED_CODEBOOK.read_bytes()).describe(sample)
-    sample.image = None  # so that reading it again would fail
-    np.testing.assert_array_equal(look.LOOK.describe(sample), direction(scene(1)))
+    working = WorkingImage(scene(1))
+    COLOR.describe(working)
+    pattern.descriptor(pattern.SHIPPED_CODEBOOK.read_bytes()).describe(working)
+    working.image = None  # so that reading it again would fail
+    np.testing.assert_array_equal(look.LOOK.describe(working), direction(scene(1)))
 
 
 def test_a_retrained_codebook_does_not_change_look():
-    sample = Sample(scene(1))
-    pattern.descriptor(pattern.train([scene(2)])).describe(sample)
-    np.testing.assert_array_equal(look.LOOK.describe(sample), direction(scene(1)))
+    working = WorkingImage(scene(1))
+    pattern.descriptor(pattern.train([scene(2)])).describe(working)
+    np.testing.assert_array_equal(look.LOOK.describe(working), direction(scene(1)))
 
 
 @pytest.mark.parametrize("name", ["china", "flower"])
@@ -109,7 +111,9 @@ def test_training_brings_what_turning_leaves_alone_to_the_front(monkeypatch):
     center, projection = training.learn_projection(scene(seed, (400, 300)) for seed in range(10))
 
     def project(edit):
-        rows = [np.concatenate(look.features(Sample(edit(scene(seed))))) for seed in range(10)]
+        rows = [
+            np.concatenate(look.features(WorkingImage(edit(scene(seed))))) for seed in range(10)
+        ]
         return (np.array(rows) - center) @ projection
 
     upright, turned = project(lambda image: image), project(EDITS["turned"])

@@ -6,7 +6,7 @@ from PIL import Image
 from sklearn.datasets import load_sample_image
 
 from cbir.descriptors import pattern
-from cbir.descriptors.base import Sample
+from cbir.descriptors.base import WorkingImage
 from cbir.descriptors.pyramid import pyramid
 from cbir.errors import BadLibrary, BadOption
 from cbir.measures.histograms import TOTAL, entropy
@@ -28,7 +28,7 @@ def photo(name):
 
 
 def describe(image, codebook=None):
-    return pattern.descriptor(codebook).describe(Sample(image))
+    return pattern.descriptor(codebook).describe(WorkingImage(image))
 
 
 def stored(codebook):
@@ -38,7 +38,9 @@ def stored(codebook):
 def plain_histograms(image, codebook):
     """The paper's steps 2 to 4, one block at a time."""
     words, counts = stored(codebook), np.zeros((2, 3, 64))
-    for level, (planes, stride) in enumerate(zip(pyramid(Sample(image)), (4, 2, 2), strict=True)):
+    for level, (planes, stride) in enumerate(
+        zip(pyramid(WorkingImage(image)), (4, 2, 2), strict=True)
+    ):
         for top in range(0, planes.shape[1] - 3, stride):
             for left in range(0, planes.shape[2] - 3, stride):
                 block = planes[:, top : top + 4, left : left + 4].astype(float)
@@ -59,7 +61,7 @@ def test_histograms_match_the_plain_method(image):
 
 
 def test_each_level_is_the_last_one_under_a_binomial_kernel():
-    levels = pyramid(Sample(scene(2)))
+    levels = pyramid(WorkingImage(scene(2)))
     assert [level.shape for level in levels] == [(3, 120, 160), (3, 60, 80), (3, 30, 40)]
     kernel = np.outer([1, 3, 3, 1], [1, 3, 3, 1]) / 64
     for finer, coarser in pairwise(levels):

@@ -12,14 +12,14 @@ from pathlib import Path
 import pytest
 
 from cbir import Library
-from cbir.store.format import newest_version
 from tests.pictures import scene
 
 
-@pytest.fixture(params=range(1, newest_version() + 1))
+@pytest.fixture(
+    params=sorted(Path(__file__).with_name("data").glob("format-*.db")), ids=lambda path: path.stem
+)
 def released(request, tmp_path):
-    kept = Path(__file__).with_name("data") / f"format-{request.param}.db"
-    with Library(shutil.copy(kept, tmp_path)) as library:
+    with Library(shutil.copy(request.param, tmp_path)) as library:
         yield library
 
 

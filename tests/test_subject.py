@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from cbir.descriptors import look, model_files, subject
-from cbir.descriptors.base import Sample
+from cbir.descriptors.base import WorkingImage
 from cbir.errors import Unavailable
 from cbir.measures.dense import unit
 from tests.pictures import scene
@@ -62,8 +62,8 @@ def test_without_the_extra_everything_says_how_to_get_it(monkeypatch):
     assert not subject.installed()
     for ask in (
         lambda: subject.fetch(subject.DEFAULT_MODEL),
-        lambda: subject.descriptor(None).describe(Sample(scene(1))),
-        lambda: subject.descriptor("a@b").describe(Sample(scene(1))),
+        lambda: subject.descriptor(None).describe(WorkingImage(scene(1))),
+        lambda: subject.descriptor("a@b").describe(WorkingImage(scene(1))),
     ):
         with pytest.raises(Unavailable, match=r"pip install.*whl/cpu"):
             ask()
@@ -87,8 +87,8 @@ def test_a_vector_is_part_of_look_and_the_models_tokens(model):
     inputs = torch.tensor(pixels.transpose(2, 0, 1)[None], dtype=torch.float32)
     tokens = network(inputs.to(network.device)).last_hidden_state[0].detach().cpu().numpy()
     meaning = unit(unit(tokens[0]) + unit(tokens[1:].max(axis=0) + tokens[1:].min(axis=0)))
-    expected = np.concatenate([0.6 * unit(look.direction(Sample(image))[:128]), meaning])
-    vector = subject.descriptor(model).describe(Sample(image))
+    expected = np.concatenate([0.6 * unit(look.direction(WorkingImage(image))[:128]), meaning])
+    vector = subject.descriptor(model).describe(WorkingImage(image))
     assert (vector.dtype, vector.shape) == (np.int8, (512,))
     assert unit(vector) @ unit(expected) > 0.999
 
@@ -112,7 +112,7 @@ def test_batches_and_threads_give_what_single_pictures_give(model, monkeypatch):
     monkeypatch.setattr(subject, "_BATCH", 2)
     pictures = [scene(1), *ODD_PICTURES.values(), scene(2, (240, 320)), scene(3)]
     with ThreadPoolExecutor(3) as pool:
-        single = list(pool.map(subject.descriptor(model).describe, map(Sample, pictures)))
+        single = list(pool.map(subject.descriptor(model).describe, map(WorkingImage, pictures)))
     together = subject.describe_many(model, pictures)
     np.testing.assert_allclose(together.astype(int), single, atol=1)
     assert (np.abs(together).max(axis=1) == 127).all()

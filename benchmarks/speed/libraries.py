@@ -13,7 +13,7 @@ from PIL import Image, ImageDraw
 
 from benchmarks.rows import write
 from cbir import Library, descriptors, images
-from cbir.descriptors.base import Sample
+from cbir.descriptors.base import WorkingImage
 from cbir.indexing import editions
 from cbir.workers import Workers
 
@@ -78,8 +78,8 @@ def _screenshot(photo, rng):
 
 def describe(source, kind, seed):
     image = picture(source, kind, seed)
-    sample = Sample(image)
-    described = {name: descriptors.load(name).describe(sample) for name in NAMES}
+    working = WorkingImage(image)
+    described = {name: descriptors.load(name).describe(working) for name in NAMES}
     return images.thumbnail(image), described
 
 

@@ -17,12 +17,11 @@ def main(argv: Sequence[str] | None = None) -> int:
             # Windows would write to a file in a code page. Not every terminal has every script.
             encoding = "utf-8" if os.name == "nt" else None
             stream.reconfigure(encoding=encoding, errors="backslashreplace")
-    arguments = build_parser().parse_args(argv)
+    argv = sys.argv[1:] if argv is None else argv
     try:
-        from cbir.cli import commands  # after parsing, so that --help is instant
-
+        arguments = build_parser(argv).parse_args(argv)
         gc.freeze()  # going through all modules for garbage took a seventh of a short search
-        getattr(commands, arguments.command)(arguments)
+        arguments.run(arguments)
         sys.stdout.flush()
     except CbirError as error:
         print(f"cbir: {printable(str(error))}", file=sys.stderr)

@@ -13,14 +13,14 @@ from cbir.measures.base import Array, Measure
 T = TypeVar("T")
 
 
-class Sample:
+class WorkingImage:
     """A small upright sRGB picture, with the work that its descriptors share."""
 
     def __init__(self, image: Image) -> None:
         self.image = image
-        self._shared: dict[Callable[[Sample], Any], Any] = {}
+        self._shared: dict[Callable[[WorkingImage], Any], Any] = {}
 
-    def shared(self, compute: Callable[["Sample"], T]) -> T:
+    def shared(self, compute: Callable[["WorkingImage"], T]) -> T:
         """`compute(self)`, done once however many descriptors ask."""
         if compute not in self._shared:
             self._shared[compute] = compute(self)
@@ -56,7 +56,7 @@ class Descriptor:
     name: str
     version: int  # raise it when `describe` changes: stored vectors are then made again
     dtype: type[np.generic]
-    describe: Callable[[Sample], Array]
+    describe: Callable[[WorkingImage], Array]
     measures: Mapping[str, Callable[..., Measure]]  # the first is the default
     # Several examples (rows) and their weights, some negative, as one query.
     blend: Callable[[Array, Array], Array] | None = None

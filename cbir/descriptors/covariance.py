@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cbir.descriptors.base import Sample
+from cbir.descriptors.base import WorkingImage
 from cbir.descriptors.pyramid import pyramid
 from cbir.measures.base import Array
 
@@ -13,12 +13,12 @@ _VARIANCE_FLOOR = 0.05  # less variance than this is noise, which the logarithm 
 _MEAN_WEIGHT = 0.3
 
 
-def covariance(sample: Sample) -> Array:
+def covariance(working: WorkingImage) -> Array:
     """The logarithm of the channels' covariance matrix (its upper triangle), then their means.
 
     Covariance matrices lie on a cone. Their logarithms can be compared as plain vectors.
     """
-    values = channels(sample)
+    values = channels(working)
     values = values.reshape(len(values), -1)
     means = values.mean(axis=1)
     values -= means[:, None]
@@ -27,9 +27,9 @@ def covariance(sample: Sample) -> Array:
     return np.concatenate([logarithm[_upper_triangle(len(means))], _MEAN_WEIGHT * means])
 
 
-def channels(sample: Sample) -> Array:
+def channels(working: WorkingImage) -> Array:
     """float32 (channel, height, width) at the coarsest level. A mirror image only mirrors them."""
-    finest, middle, coarsest = sample.shared(pyramid)
+    finest, middle, coarsest = working.shared(pyramid)
     # JPEG keeps little color at the finest level, so only luma is read there.
     texture = _luma_texture(finest)
     for level in (middle, coarsest):

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cbir.descriptors import color, pattern
-from cbir.descriptors.base import Descriptor, Rerank, Sample
+from cbir.descriptors.base import Descriptor, Rerank, WorkingImage
 from cbir.descriptors.covariance import covariance
 from cbir.measures.base import Array
 from cbir.measures.dense import Angle, blend_directions, quantize
@@ -24,16 +24,16 @@ DIFFUSION = Diffusion(
 )
 
 
-def features(sample: Sample) -> list[Array]:
+def features(working: WorkingImage) -> list[Array]:
     """The covariance, then the achromatic, chromatic and RGB histograms under square roots."""
-    achromatic, chromatic = np.split(pattern.shipped_histograms(sample), 2)
-    histograms = (achromatic, chromatic, sample.shared(color.histogram))
-    return [covariance(sample), *(np.sqrt(shares / np.float32(TOTAL)) for shares in histograms)]
+    achromatic, chromatic = np.split(pattern.shipped_histograms(working), 2)
+    histograms = (achromatic, chromatic, working.shared(color.histogram))
+    return [covariance(working), *(np.sqrt(shares / np.float32(TOTAL)) for shares in histograms)]
 
 
-def direction(sample: Sample) -> NDArray[np.int8]:
+def direction(working: WorkingImage) -> NDArray[np.int8]:
     center, projection = _projection()
-    return quantize((np.concatenate(features(sample)) - center) @ projection)
+    return quantize((np.concatenate(features(working)) - center) @ projection)
 
 
 @cache

@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from PIL.Image import Image
 
-from cbir.descriptors.base import Descriptor, Sample
+from cbir.descriptors.base import Descriptor, WorkingImage
 from cbir.descriptors.pyramid import pyramid
 from cbir.errors import BadLibrary, BadOption
 from cbir.measures import histogram_measures
@@ -46,9 +46,9 @@ class Codebook:
     achromatic: Array
     chromatic: Array
 
-    def histograms(self, sample: Sample) -> NDArray[np.uint16]:
+    def histograms(self, working: WorkingImage) -> NDArray[np.uint16]:
         """The achromatic histogram of each level, finest first, then the chromatic ones."""
-        achromatic, chromatic = zip(*_blocks_by_level(sample), strict=True)
+        achromatic, chromatic = zip(*_blocks_by_level(working), strict=True)
         shares = [_word_shares(vectors, self.achromatic) for vectors in achromatic]
         shares += [_word_shares(vectors, self.chromatic) for vectors in chromatic]
         return normalize(np.concatenate(shares))
@@ -61,16 +61,16 @@ def descriptor(codebook: bytes | None = None) -> Descriptor:
         name="pattern",
         version=1,
         dtype=np.uint16,
-        describe=lambda sample: sample.shared(words.histograms),
+        describe=lambda working: working.shared(words.histograms),
         measures=histogram_measures("nmi", thresholds, coarse_thresholds),
         blend=blend_histograms,
     )
 
 
-def shipped_histograms(sample: Sample) -> NDArray[np.uint16]:
+def shipped_histograms(working: WorkingImage) -> NDArray[np.uint16]:
     """The histograms under the shipped codebook, whichever the library has."""
     words, *_ = _parse(_shipped())
-    return sample.shared(words.histograms)
+    return working.shared(words.histograms)
 
 
 def train(images: Iterable[Image], seed: int = 0) -> bytes:
@@ -81,7 +81,9 @@ def train(images: Iterable[Image], seed: int = 0) -> bytes:
         raise BadOption("There are no photos to learn patterns from. Index some first.")
     achromatic, chromatic = [], []
     for picture in pictures:
-        luma, chroma = map(np.concatenate, zip(*_blocks_by_level(Sample(picture)), strict=True))
+        luma, chroma = map(
+            np.concatenate, zip(*_blocks_by_level(WorkingImage(picture)), strict=True)
+        )
         chosen = random.permutation(len(luma))[: _TRAINING_BLOCKS // len(pictures)]
         achromatic.append(luma[chosen])
         chromatic.append(chroma[chosen])
@@ -89,7 +91,7 @@ def train(images: Iterable[Image], seed: int = 0) -> bytes:
         _cluster(np.concatenate(achromatic), plain=1, seed=seed),
         _cluster(np.concatenate(chromatic), plain=0, seed=seed),
     )
-    shares = np.concatenate([words.histograms(Sample(each)) for each in pictures])
+    shares = np.concatenate([words.histograms(WorkingImage(each)) for each in pictures])
     # Eight levels with equally many bins would go mostly to small counts, which are noise.
     fine, coarse = _thresholds(shares, LEVELS, weights=shares), _thresholds(shares, COARSE_LEVELS)
     return np.array((words.achromatic, words.chromatic, fine, coarse), _STORED).tobytes()
@@ -108,8 +110,8 @@ def block_vectors(level: Array, stride: int) -> tuple[Array, Array]:
     return (luma * scale).T, (chroma * scale).T
 
 
-def _blocks_by_level(sample: Sample) -> list[tuple[Array, Array]]:
-    return list(map(block_vectors, sample.shared(pyramid), STRIDES))
+def _blocks_by_level(working: WorkingImage) -> list[tuple[Array, Array]]:
+    return list(map(block_vectors, working.shared(pyramid), STRIDES))
 
 
 def _word_shares(vectors: Array, words: Array) -> Array:
@@ -159,7 +161,7 @@ def _shipped() -> bytes:
     return SHIPPED_CODEBOOK.read_bytes()
 
 
-# One object for one codebook is what lets `Sample.shared` see that two descriptors want the same.
+# With one object for one codebook, `WorkingImage.shared` sees that two descriptors want the same.
 @lru_cache(maxsize=8)
 def _parse(codebook: bytes) -> tuple[Codebook, list[int], list[int]]:
     if len(codebook) != _STORED.itemsize:

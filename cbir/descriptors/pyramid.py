@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image
 
-from cbir.descriptors.base import Sample
+from cbir.descriptors.base import WorkingImage
 from cbir.measures.base import Array
 
 LEVELS = 3
@@ -13,9 +13,9 @@ SIDE = 160
 _SHORTEST_SIDE = 32  # a thinner picture is stretched, to leave whole blocks at the coarsest level
 
 
-def pyramid(sample: Sample) -> list[Array]:
+def pyramid(working: WorkingImage) -> list[Array]:
     """The levels, finest first, each as uint8 planes Y, Cb, Cr of shape (3, height, width)."""
-    levels = [_at_working_size(sample.image).convert("YCbCr")]
+    levels = [_at_working_size(working.image).convert("YCbCr")]
     while len(levels) < LEVELS:
         half = (levels[-1].width // 2, levels[-1].height // 2)
         # Pillow's bilinear filter at half size is the binomial kernel [1 3 3 1] / 8.

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from cbir.descriptors import look
-from cbir.descriptors.base import Descriptor, Rerank, Sample
+from cbir.descriptors.base import Descriptor, Rerank, WorkingImage
 from cbir.descriptors.model_files import DEFAULT_MODEL, HOW_TO_INSTALL, fetch, installed, load
 from cbir.errors import Unavailable
 from cbir.measures.base import Array
@@ -37,11 +37,11 @@ DIFFUSION = Diffusion(
 def descriptor(model: str | None) -> Descriptor:
     """The descriptor for a model that `fetch` named. Nothing is loaded until it describes."""
 
-    def describe(sample: Sample) -> Array:
+    def describe(working: WorkingImage) -> Array:
         if model is None:
             turn_on = "Search by subject is off. Run `cbir index --subject` to turn it on."
             raise Unavailable(turn_on if installed() else HOW_TO_INSTALL)
-        return np.asarray(describe_many(model, [sample.image])[0])
+        return np.asarray(describe_many(model, [working.image])[0])
 
     return Descriptor(
         name="subject",
@@ -84,7 +84,7 @@ def _appearances(images: Sequence[Image.Image]) -> list[Array]:
 
     # Numpy's threads gain nothing on matrices this small, and would fight torch's for the cores.
     with threadpool_limits(1, "blas"):
-        return [look.direction(Sample(image)) for image in images]
+        return [look.direction(WorkingImage(image)) for image in images]
 
 
 def _embed(network: Any, pixels: Array) -> Array:

@@ -13,7 +13,7 @@ from PIL import Image, ImageOps
 
 from cbir import images
 from cbir.descriptors import look, pattern
-from cbir.descriptors.base import Sample
+from cbir.descriptors.base import WorkingImage
 from cbir.measures.base import Array
 
 _SOURCE_SIDE = 512  # larger than a sample, so that crops keep their detail
@@ -56,7 +56,7 @@ def _views_of_crops(photo: Image.Image, random: np.random.Generator) -> Iterator
         crop = _crop(photo, random)
         turned = crop.rotate(int(random.choice([90, 270, 90, 270, 180])), expand=True)
         views = (crop, _edit(crop, random), turned)
-        yield [np.concatenate(look.features(Sample(view))) for view in views]
+        yield [np.concatenate(look.features(WorkingImage(view))) for view in views]
 
 
 def _crop(photo: Image.Image, random: np.random.Generator) -> Image.Image:
@@ -82,7 +82,7 @@ def _edit(image: Image.Image, random: np.random.Generator) -> Image.Image:
 
 
 def _part_scales(features: Array) -> Array:
-    lengths = [len(part) for part in look.features(Sample(Image.new("RGB", (1, 1))))]
+    lengths = [len(part) for part in look.features(WorkingImage(Image.new("RGB", (1, 1))))]
     variances = np.split(features.var(axis=(0, 1)), np.cumsum(lengths)[:-1])
     return np.repeat(_PART_WEIGHTS / np.sqrt([part.sum() for part in variances]), lengths)
 

@@ -5,15 +5,15 @@ from sqlite3 import Connection
 import numpy as np
 
 from cbir.descriptors.copy import COPY
-from cbir.descriptors.copy.planes import TURNS, swaps_axes, turned
-from cbir.descriptors.copy.sketch import GRID, SKETCH
+from cbir.descriptors.planes import TURNS, swaps_axes, turned
+from cbir.descriptors.sketch import GRID, SKETCH
 from cbir.duplicates import neighbors
 from cbir.errors import Unavailable
 from cbir.jobs import Progress
 from cbir.measures.base import Array
 from cbir.store import duplicates as store
 from cbir.store import vectors
-from cbir.store.vectors import Edition
+from cbir.store.vectors import VectorSet
 
 _APART = 3.5  # gray levels, as the root mean square over a grid
 _STRETCH = 0.03  # what rounding to whole pixels does to a small picture's shape
@@ -24,39 +24,39 @@ _WEDGE = np.triu_indices(GRID // 2)
 
 def pairs(db: Connection, progress: Progress) -> Array:
     """Rows of two photo ids, likeliest first. Of identical files only one takes part."""
-    edition = vectors.active(db, COPY.name)
-    if edition is None:
+    vector_set = vectors.active(db, COPY.name)
+    if vector_set is None:
         return np.empty((0, 2), np.int64)
-    if edition.version != COPY.version:
+    if vector_set.version != COPY.version:
         raise Unavailable("Another version of cbir described these photos. Run `cbir index`.")
-    ids, points = _points(db, edition, progress)
+    ids, points = _points(db, vector_set, progress)
     progress.begin("Looking for look-alikes", neighbors.TREES)
     near = ids[neighbors.near_pairs(points, _APART * np.sqrt(points.shape[1]), progress)]
     progress.begin("Sifting look-alikes", len(near))
     apart = np.empty(len(near), np.float32)
     for start in range(0, len(near), _AT_ONCE):
         part = slice(start, start + _AT_ONCE)
-        apart[part] = _apart(_sketches(db, edition, near[part]))
+        apart[part] = _apart(_sketches(db, vector_set, near[part]))
         progress.advance(len(near[part]))
     order = np.argsort(apart, kind="stable")[: np.count_nonzero(apart <= _APART)]
     return np.asarray(near[order])
 
 
-def _points(db: Connection, edition: Edition, progress: Progress) -> tuple[Array, Array]:
+def _points(db: Connection, vector_set: VectorSet, progress: Progress) -> tuple[Array, Array]:
     """Ids, and for each the mean of its grid's eight turns, which no turn changes."""
-    wanted = store.comparable(db, edition)
+    wanted = store.comparable(db, vector_set)
     points = np.empty((len(wanted), len(_WEDGE[0])), np.uint8)
     progress.begin("Reading the index", len(wanted))
     for start in range(0, len(wanted), _AT_ONCE):
-        grids = _sketches(db, edition, wanted[start : start + _AT_ONCE])["grid"]
+        grids = _sketches(db, vector_set, wanted[start : start + _AT_ONCE])["grid"]
         sums = sum(turned(grids, turn)[:, *_WEDGE].astype(np.uint16) for turn in TURNS)
         points[start : start + _AT_ONCE] = np.rint(sums / len(TURNS))
         progress.advance(len(grids))
     return wanted, points
 
 
-def _sketches(db: Connection, edition: Edition, ids: Array) -> Array:
-    found, data = zip(*vectors.read(db, edition, np.unique(ids)), strict=True)
+def _sketches(db: Connection, vector_set: VectorSet, ids: Array) -> Array:
+    found, data = zip(*vectors.read(db, vector_set, np.unique(ids)), strict=True)
     return np.frombuffer(b"".join(data), SKETCH)[np.searchsorted(np.concatenate(found), ids)]
 
 

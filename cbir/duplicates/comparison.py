@@ -8,9 +8,9 @@ from typing import NamedTuple
 from PIL import Image, ImageChops
 
 from cbir import images
-from cbir.descriptors.copy.planes import turned_image
-from cbir.duplicates import pixels
+from cbir.descriptors.planes import turned_image
 from cbir.errors import BadPicture
+from cbir.matching import pixels
 from cbir.records import Photo
 from cbir.store.duplicates import File
 

@@ -7,14 +7,14 @@ from datetime import datetime
 from typing import NamedTuple, Self
 
 from cbir import descriptors, images
-from cbir.descriptors.base import Sample
+from cbir.descriptors.base import WorkingImage
 from cbir.descriptors.color import COLOR
 from cbir.errors import BadPicture
 from cbir.indexing import walk
 from cbir.measures.histograms import entropy
 from cbir.store import photos
 from cbir.store.files import Content
-from cbir.store.vectors import Edition
+from cbir.store.vectors import VectorSet
 
 
 class Stamp(NamedTuple):
@@ -43,10 +43,10 @@ class Described(NamedTuple):
     vectors: dict[int, bytes]  # by edition id
 
 
-def describe_file(path: str, stamp: Stamp, editions: Sequence[Edition]) -> Described:
+def describe_file(path: str, stamp: Stamp, editions: Sequence[VectorSet]) -> Described:
     data = images.read(path)
     picture = images.decode(data)
-    sample = Sample(picture.image)
+    working = WorkingImage(picture.image)
     content = Content(
         digest=images.digest(data),
         width=picture.width,
@@ -57,19 +57,19 @@ def describe_file(path: str, stamp: Stamp, editions: Sequence[Edition]) -> Descr
         camera=picture.camera,
         damaged=picture.damaged,
         compound=picture.compound,
-        entropy=float(entropy(COLOR.describe(sample))),
+        entropy=float(entropy(COLOR.describe(working))),
     )
-    vectors = {edition.id: _vector(edition, sample) for edition in editions}
+    vectors = {edition.id: _vector(edition, working) for edition in editions}
     return Described(content, images.thumbnail(picture.image), vectors)
 
 
-def describe_again(edition: Edition, path: str | None, digest: bytes, thumbnail: bytes) -> bytes:
+def describe_again(edition: VectorSet, path: str | None, digest: bytes, thumbnail: bytes) -> bytes:
     """One more vector for a photo: from its file if that is still the same, else its thumbnail."""
     with suppress(OSError, BadPicture):
         if path and images.digest(data := images.read(path)) == digest:
-            return _vector(edition, Sample(images.decode(data).image))
-    return _vector(edition, Sample(images.open_thumbnail(thumbnail)))
+            return _vector(edition, WorkingImage(images.decode(data).image))
+    return _vector(edition, WorkingImage(images.open_thumbnail(thumbnail)))
 
 
-def _vector(edition: Edition, sample: Sample) -> bytes:
-    return descriptors.load(edition.name, edition.model).describe(sample).tobytes()
+def _vector(edition: VectorSet, working: WorkingImage) -> bytes:
+    return descriptors.load(edition.name, edition.model).describe(working).tobytes()

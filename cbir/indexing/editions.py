@@ -18,17 +18,17 @@ from cbir.measures.histograms import entropy
 from cbir.paths import from_key
 from cbir.store import files, photos, vectors, window
 from cbir.store.database import Database
-from cbir.store.vectors import Edition
+from cbir.store.vectors import VectorSet
 from cbir.workers import Crashed, Workers
 
 
-def standard(database: Database) -> list[Edition]:
+def standard(database: Database) -> list[VectorSet]:
     """The editions that every photo is described by as it is read."""
     names = [name for name in descriptors.METHODS if name not in descriptors.OPTIONAL]
     return [current(database, name) for name in names]
 
 
-def current(database: Database, name: str, model: bytes | None = None) -> Edition:
+def current(database: Database, name: str, model: bytes | None = None) -> VectorSet:
     """The active edition, begun anew if it is of an older version or not of this model."""
     with database.reading() as db:
         edition = vectors.active(db, name)
@@ -45,13 +45,13 @@ def current(database: Database, name: str, model: bytes | None = None) -> Editio
     return edition
 
 
-def lacking(database: Database, edition: Edition) -> list[int]:
+def lacking(database: Database, edition: VectorSet) -> list[int]:
     with database.reading() as db:
         complete = vectors.described(db, edition) == photos.count(db)
         return [] if complete else vectors.lacking(db, edition)
 
 
-def fill(database: Database, workers: Workers, edition: Edition, progress: Progress) -> None:
+def fill(database: Database, workers: Workers, edition: VectorSet, progress: Progress) -> None:
     """Describe the photos that have no vector of this edition."""
 
     def describe(id: int) -> bytes | None:
@@ -72,7 +72,7 @@ def fill(database: Database, workers: Workers, edition: Edition, progress: Progr
                 store(db, edition, [(id, vector) for id, vector in batch if vector])
 
 
-def store(db: Connection, edition: Edition, described: Sequence[tuple[int, bytes]]) -> None:
+def store(db: Connection, edition: VectorSet, described: Sequence[tuple[int, bytes]]) -> None:
     """Add vectors to photos that are indexed already."""
     searched = edition == vectors.active(db, edition.name)
     for id, vector in described:

@@ -18,7 +18,7 @@ from cbir.store import files, folders, photos, skipped, vectors, window
 from cbir.store.database import Database
 from cbir.store.files import Place
 from cbir.store.skipped import Failure
-from cbir.store.vectors import Edition
+from cbir.store.vectors import VectorSet
 from cbir.workers import Crashed, Workers
 
 
@@ -26,9 +26,13 @@ class Scan:
     """Each step commits as it goes, so a scan that is stopped is resumed by the next one."""
 
     def __init__(
-        self, database: Database, workers: Workers, editions: Sequence[Edition], progress: Progress
+        self,
+        database: Database,
+        workers: Workers,
+        vector_sets: Sequence[VectorSet],
+        progress: Progress,
     ) -> None:
-        self._database, self._workers, self._editions = database, workers, editions
+        self._database, self._workers, self._vector_sets = database, workers, vector_sets
         self._progress = progress
         self._report = IndexReport()
         self._vanished: set[int] = set()  # in this scan, and not yet found elsewhere
@@ -124,7 +128,9 @@ class Scan:
         try:
             # Taken before reading: a file that is still being written is then read again later.
             stamp = Stamp.of(os.stat(file.path))
-            describe = partial(self._workers.call, describe_file, file.path, stamp, self._editions)
+            describe = partial(
+                self._workers.call, describe_file, file.path, stamp, self._vector_sets
+            )
             try:
                 return stamp, describe()
             except Crashed:  # perhaps the system killed the worker, through no fault of the file

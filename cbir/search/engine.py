@@ -23,7 +23,7 @@ from cbir.search.options import Options, read_colors
 from cbir.search.selection import MOST_ENTROPY, Selection, folder_table
 from cbir.store import folders, photos, vectors
 from cbir.store.database import Database
-from cbir.store.vectors import Edition
+from cbir.store.vectors import VectorSet
 
 MOST_EXAMPLES = 50
 _UNLIKE_WEIGHT = 0.4  # of all the unlike examples together; the others weigh 1
@@ -40,7 +40,7 @@ class _Question:
         return self.examples[0] if len(self.examples) == 1 else None
 
 
-def method(db: Connection, by: str) -> tuple[Descriptor, Edition | None]:
+def method(db: Connection, by: str) -> tuple[Descriptor, VectorSet | None]:
     """A descriptor as this library has it, and the edition of its vectors, if any were made."""
     edition = vectors.active(db, by)
     descriptor = descriptors.load(by, edition.model if edition else None)
@@ -119,7 +119,7 @@ class Engine:
 def _combine(
     db: Connection,
     descriptor: Descriptor,
-    edition: Edition | None,
+    edition: VectorSet | None,
     examples: list[Example],
     weights: Array,
 ) -> tuple[Array, float]:
@@ -198,7 +198,7 @@ def _rerank(
             query=question.measure.query,
             vectors=candidates.vectors(head.positions),
             distances=head.distances,
-            query_image=lambda: question.examples[0].sample.image,
+            query_image=lambda: question.examples[0].working.image,
             thumbnail=lambda row: thumbnail_of(db, int(head.ids[row])),
         )
     )

@@ -13,7 +13,7 @@ import numpy as np
 from PIL.Image import Image
 
 from cbir import images
-from cbir.descriptors.base import Descriptor, Sample
+from cbir.descriptors.base import Descriptor, WorkingImage
 from cbir.descriptors.color import COLOR
 from cbir.errors import BadOption, BadPicture, NotFound
 from cbir.measures.base import Array
@@ -22,7 +22,7 @@ from cbir.paths import AnyPath
 from cbir.records import Photo
 from cbir.search.options import Region, check_region
 from cbir.store import photos, vectors
-from cbir.store.vectors import Edition
+from cbir.store.vectors import VectorSet
 from cbir.text import printable
 from cbir.workers import Workers
 
@@ -40,18 +40,18 @@ class Example:
     left_out: int | None = None
 
     @cached_property
-    def sample(self) -> Sample:
-        return Sample(self.picture())
+    def working(self) -> WorkingImage:
+        return WorkingImage(self.picture())
 
-    def vector(self, db: Connection, descriptor: Descriptor, edition: Edition | None) -> Array:
+    def vector(self, db: Connection, descriptor: Descriptor, edition: VectorSet | None) -> Array:
         stored = self.photo and edition and vectors.get(db, edition, self.photo.id)
         return (
-            np.frombuffer(stored, descriptor.dtype) if stored else descriptor.describe(self.sample)
+            np.frombuffer(stored, descriptor.dtype) if stored else descriptor.describe(self.working)
         )
 
     @cached_property
     def entropy(self) -> float:
-        return self.photo.entropy if self.photo else float(entropy(COLOR.describe(self.sample)))
+        return self.photo.entropy if self.photo else float(entropy(COLOR.describe(self.working)))
 
 
 def find_photo(db: Connection, id: int) -> Photo:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from cbir.measures.base import Array, Rows
 from cbir.store import vectors, window
-from cbir.store.vectors import Edition
+from cbir.store.vectors import VectorSet
 
 BLOCK_ROWS = 65_536  # a few arrays of this length fit the processor's cache
 KEPT_DESCRIPTORS = 3
@@ -60,7 +60,9 @@ def _merge(blocks: list[Block]) -> Block:
     return Block(ids[order], entropies[order], folders[order], taken[order], Rows(rows[order]))
 
 
-def _load(db: Connection, edition: Edition, dtype: type[np.generic], photos: Array) -> list[Block]:
+def _load(
+    db: Connection, edition: VectorSet, dtype: type[np.generic], photos: Array
+) -> list[Block]:
     """Blocks of these photos of the window, but for those that have no vector yet."""
     if not len(photos):
         return []
@@ -98,7 +100,7 @@ def _load(db: Connection, edition: Edition, dtype: type[np.generic], photos: Arr
 class _Shelf:
     """The blocks of one edition, for one stretch of the entropy axis."""
 
-    def __init__(self, edition: Edition, dtype: type[np.generic]) -> None:
+    def __init__(self, edition: VectorSet, dtype: type[np.generic]) -> None:
         self._edition, self._dtype = edition, dtype
         self._blocks: list[Block] = []
         self._loaded: tuple[float, float] | None = None
@@ -161,7 +163,7 @@ class Memory:
         self._lock = threading.Lock()
 
     def blocks(
-        self, db: Connection, edition: Edition, dtype: type[np.generic], low: float, high: float
+        self, db: Connection, edition: VectorSet, dtype: type[np.generic], low: float, high: float
     ) -> list[Block]:
         """Blocks that hold every described photo of a window, as `db` sees it, and some more."""
         with self._lock:

@@ -12,7 +12,7 @@ from cbir.paths import from_key
 from cbir.records import Kind
 from cbir.store import settings, vectors
 from cbir.store.lists import IN_LIST, id_list
-from cbir.store.vectors import Edition
+from cbir.store.vectors import VectorSet
 
 # A picture is the list of its files, each as (photo id, rank of its content, digest).
 Picture = list[tuple[int, int, bytes]]
@@ -53,14 +53,14 @@ def files(db: Connection, digest: bytes) -> list[File]:
     return [File(id, from_key(folder + name), modified) for id, folder, name, modified in rows]
 
 
-def comparable(db: Connection, edition: Edition) -> NDArray[np.int64]:
+def comparable(db: Connection, vector_set: VectorSet) -> NDArray[np.int64]:
     """In order, one photo for each content whose pixels are all that it holds."""
     rows = db.execute(
         "SELECT id FROM photos WHERE missing_since IS NULL AND NOT compound AND format != 'RAW'"
         " AND id = (SELECT id FROM photos AS twin"
         "  WHERE twin.digest = photos.digest AND twin.missing_since IS NULL LIMIT 1)"
         " AND EXISTS (SELECT 1 FROM vectors WHERE key = ? + id)",
-        [vectors.key(edition.id, 0)],
+        [vectors.key(vector_set.id, 0)],
     )
     return np.sort(np.fromiter((id for (id,) in rows), np.int64))
 

@@ -8,9 +8,13 @@ from cbir.assets import ASSETS
 from cbir.errors import BadLibrary
 
 APPLICATION_ID = int.from_bytes(b"cbir")
-# MIGRATIONS[0] is the SQL that takes a file from version 1 to 2, and so on.
-# `schema.sql` is always the newest version.
-MIGRATIONS: list[str] = []
+# `migrations/2.sql` takes a file from version 1 to 2. `schema.sql` is always the newest version.
+MIGRATIONS = [
+    path.read_text(encoding="utf-8")
+    for path in sorted(
+        Path(__file__).with_name("migrations").glob("*.sql"), key=lambda p: int(p.stem)
+    )
+]
 
 
 def newest_version() -> int:
@@ -49,6 +53,7 @@ def upgrade(db: sqlite3.Connection) -> None:
         db.execute("PRAGMA journal_mode = MEMORY")
         steps = [(ASSETS / "schema.sql").read_text(encoding="utf-8")]
     db.execute("PRAGMA journal_mode = WAL")
+    db.execute("PRAGMA foreign_keys = OFF")  # or rebuilding a table deletes what refers to it
     db.executescript(
         f"BEGIN IMMEDIATE; {';'.join(steps)}; PRAGMA application_id = {APPLICATION_ID};"
         f"PRAGMA user_version = {newest_version()}; COMMIT;"

@@ -12,7 +12,7 @@ from cbir.store.lists import IN_LIST, id_list
 _READ_AT_ONCE = 2048
 
 
-class Edition(NamedTuple):
+class VectorSet(NamedTuple):
     """A descriptor, with the version and the codebook or model behind one set of vectors."""
 
     id: int
@@ -25,48 +25,50 @@ def key(edition: int, photo: int) -> int:
     return (edition << 32) + photo
 
 
-def active(db: Connection, name: str) -> Edition | None:
+def active(db: Connection, name: str) -> VectorSet | None:
     return _edition(db, name, active=True)
 
 
-def unfinished(db: Connection, name: str) -> Edition | None:
+def unfinished(db: Connection, name: str) -> VectorSet | None:
     """The edition that is to replace the active one when it covers every photo."""
     return _edition(db, name, active=False)
 
 
-def _edition(db: Connection, name: str, active: bool) -> Edition | None:
+def _edition(db: Connection, name: str, active: bool) -> VectorSet | None:
     row = db.execute(
         "SELECT id, name, version, model FROM descriptors WHERE name = ? AND active = ?",
         [name, active],
     ).fetchone()
-    return Edition(*row) if row else None
+    return VectorSet(*row) if row else None
 
 
-def begin_edition(db: Connection, name: str, version: int, model: bytes | None) -> Edition:
+def begin_edition(db: Connection, name: str, version: int, model: bytes | None) -> VectorSet:
     _drop(db, unfinished(db, name))
     insert = "INSERT INTO descriptors (name, version, model, active) VALUES (?, ?, ?, 0)"
-    return Edition(db.execute(insert, [name, version, model]).lastrowid or 0, name, version, model)
+    return VectorSet(
+        db.execute(insert, [name, version, model]).lastrowid or 0, name, version, model
+    )
 
 
-def activate(db: Connection, edition: Edition) -> None:
+def activate(db: Connection, edition: VectorSet) -> None:
     """Make searches use this edition, and drop the one that they used."""
     _drop(db, active(db, edition.name))
     db.execute("UPDATE descriptors SET active = 1 WHERE id = ?", [edition.id])
 
 
-def _drop(db: Connection, edition: Edition | None) -> None:
+def _drop(db: Connection, edition: VectorSet | None) -> None:
     if edition:
         db.execute("DELETE FROM descriptors WHERE id = ?", [edition.id])
         everything = [key(edition.id, 0), key(edition.id + 1, 0)]
         db.execute("DELETE FROM vectors WHERE key >= ? AND key < ?", everything)
 
 
-def described(db: Connection, edition: Edition) -> int:
+def described(db: Connection, edition: VectorSet) -> int:
     select = "SELECT described FROM descriptors WHERE id = ?"
     return int(db.execute(select, [edition.id]).fetchone()[0])
 
 
-def get(db: Connection, edition: Edition, photo: int) -> bytes | None:
+def get(db: Connection, edition: VectorSet, photo: int) -> bytes | None:
     row = db.execute(
         "SELECT vector FROM vectors WHERE key = ?", [key(edition.id, photo)]
     ).fetchone()
@@ -87,7 +89,7 @@ def put(db: Connection, photo: int, by_edition: dict[int, bytes]) -> None:
     )
 
 
-def lacking(db: Connection, edition: Edition) -> list[int]:
+def lacking(db: Connection, edition: VectorSet) -> list[int]:
     """The photos, missing ones too, that have no vector of this edition."""
     rows = db.execute(
         "SELECT id FROM photos WHERE NOT EXISTS (SELECT 1 FROM vectors WHERE key = ? + id)",
@@ -97,7 +99,7 @@ def lacking(db: Connection, edition: Edition) -> list[int]:
 
 
 def read(
-    db: Connection, edition: Edition, photos: NDArray[np.int64]
+    db: Connection, edition: VectorSet, photos: NDArray[np.int64]
 ) -> Iterator[tuple[NDArray[np.int64], bytes]]:
     """In pieces, the ids and joined vectors of these photos (given in order) and perhaps others."""
     first = key(edition.id, 0)

@@ -15,22 +15,12 @@ from werkzeug.middleware.dispatcher import DispatcherMiddleware
 from cbir.assets import ASSETS
 from cbir.jobs import Jobs
 from cbir.library import Library
-from cbir.web import (
-    access,
-    admin,
-    api,
-    browse,
-    duplicates,
-    home,
-    login,
-    pictures,
-    problems,
-    search,
-    templating,
-    uploads,
-)
-from cbir.web.activity import activity
+from cbir.web import api, problems, uploads
+from cbir.web.auth import access, login
+from cbir.web.presenters import templating
+from cbir.web.presenters.activity import activity
 from cbir.web.site import SAMPLE_PREFIX, SampleSite, Site
+from cbir.web.views import admin, browse, duplicates, home, pictures, search
 
 _YEAR = 365 * 24 * 3600
 

@@ -7,7 +7,9 @@ from typing import IO, Any
 
 from flask import Response, send_file
 
+from cbir.jobs import Job
 from cbir.text import printable
+from cbir.web.presenters.activity import activity
 
 
 @cache
@@ -26,6 +28,10 @@ _encode = json.JSONEncoder(default=fields, separators=(",", ":"), check_circular
 
 def as_json(value: Any, status: int = 200) -> Response:
     return Response(_encode(value), status, content_type="application/json")
+
+
+def as_started(job: Job) -> Response:
+    return as_json({"job": activity(job)}, 202)
 
 
 def as_picture(jpeg: bytes, lasting: bool) -> Response:

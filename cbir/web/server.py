@@ -20,9 +20,9 @@ from cbir.errors import BadOption
 from cbir.jobs import RESCAN_MINUTES
 from cbir.library import Library
 from cbir.web import uploads
-from cbir.web.access import is_loopback
 from cbir.web.app import create_app
-from cbir.web.login import make_password
+from cbir.web.auth.access import is_loopback
+from cbir.web.auth.login import make_password
 from cbir.web.upkeep import Upkeep
 
 log = logging.getLogger(__name__)

@@ -5,8 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from werkzeug.exceptions import TooManyRequests
 
-from cbir.web import throttle, uploads
-from cbir.web.throttle import Throttle
+from cbir.web import uploads
+from cbir.web.auth import throttle
+from cbir.web.auth.throttle import Throttle
 from tests.pictures import save, scene
 
 PASSWORD = "correct hörse"

@@ -12,7 +12,7 @@ import pytest
 from cbir import Library
 from cbir.descriptors import METHODS
 from cbir.search.options import OPTIONS
-from cbir.web import api
+from cbir.web.api.search import PICTURE_PARAMETERS
 from tests.web.checks import busy, found, ids_by_name
 
 REFERENCE = Path(__file__).parents[2] / "docs" / "http.md"
@@ -226,5 +226,5 @@ def test_the_reference_has_every_route_and_parameter(app):
             assert rows, route
             for name in signature.parameters.keys() - rule.arguments:
                 assert f"`{name}`" in rows[0], (route, name)
-    for name in ("photo", *api.PICTURE_PARAMETERS, *OPTIONS):
+    for name in ("photo", *PICTURE_PARAMETERS, *OPTIONS):
         assert re.search(rf"^\| [^|]*`{name}`", text, re.MULTILINE), name

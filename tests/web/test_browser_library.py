@@ -7,7 +7,7 @@ import pytest
 from flask import Flask
 from playwright.sync_api import expect
 
-from cbir.web import browse
+from cbir.web.views import browse
 from tests.pictures import save, scene
 from tests.web.checks import PHONE, assert_accessible, busy, expect_tiles, found, ids_by_name
 from tests.web.conftest import running

@@ -7,7 +7,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from cbir.web import search
+from cbir.web.views import search
 from tests.pictures import save, scene
 from tests.web.checks import PHONE, assert_accessible, expect_tiles, found, ids_by_name
 

@@ -13,7 +13,8 @@ from PIL import Image
 from cbir.assets import ASSETS
 from cbir.descriptors import METHODS
 from cbir.records import SubjectStatus
-from cbir.web import picker, search, tiles, tree, wording
+from cbir.web.presenters import picker, tiles, tree, wording
+from cbir.web.views import search
 from tests.pictures import save, scene
 from tests.web.checks import busy, found, ids_by_name, tile_ids
 

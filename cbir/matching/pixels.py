@@ -7,7 +7,7 @@ or a small one that leans the same way everywhere. All amounts are in gray level
 import numpy as np
 from PIL import Image
 
-from cbir.descriptors.copy.planes import TURNS, plane, tiled, turned, turned_image
+from cbir.descriptors.planes import TURNS, plane, tiled, turned, turned_image
 from cbir.measures.base import Array
 
 _TILE = 12

@@ -5,8 +5,8 @@ import zlib
 import numpy as np
 from PIL import Image
 
-from cbir.descriptors.base import Sample
-from cbir.descriptors.copy.planes import TURNS, turned
+from cbir.descriptors.base import WorkingImage
+from cbir.descriptors.planes import TURNS, turned
 from cbir.measures.base import Array
 
 GRID = 20
@@ -46,9 +46,9 @@ _BIN_TABLE = (_BIN_PARTS % 256).tolist()
 _PLAIN = 12  # gray levels by which a border may vary, for the ringing of JPEG
 
 
-def sketch(sample: Sample) -> Array:
+def sketch(working: WorkingImage) -> Array:
     """The bytes of one `SKETCH`."""
-    image = sample.image
+    image = working.image
     gray = image.convert("L")
     pixels = np.asarray(gray)
     grid = inner = _grid(gray)

@@ -3,9 +3,9 @@
 import numpy as np
 
 from cbir.descriptors.base import Descriptor, Rerank
-from cbir.descriptors.copy.confirmation import confirm
-from cbir.descriptors.copy.resemblance import Resemblance
-from cbir.descriptors.copy.sketch import sketch
+from cbir.descriptors.sketch import sketch
+from cbir.matching.confirmation import confirm
+from cbir.matching.resemblance import Resemblance
 
 COPY = Descriptor(
     name="copy",

@@ -4,8 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from cbir.descriptors.copy.overlay import Overlay
-from cbir.descriptors.copy.planes import blurred, slopes, tiled
+from cbir.descriptors.planes import blurred, slopes, tiled
+from cbir.matching.overlay import Overlay
 from cbir.measures.base import Array
 
 _SIDE, _TILE = 192, 6

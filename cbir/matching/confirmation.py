@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from cbir.descriptors.base import Shortlist
-from cbir.descriptors.copy.agreement import agreement
-from cbir.descriptors.copy.overlay import Overlay
-from cbir.descriptors.copy.placement import Placement, part_placements, whole_placements
-from cbir.descriptors.copy.planes import turned_image
-from cbir.descriptors.copy.resemblance import ALIKE
-from cbir.descriptors.copy.sketch import LENGTH, unpacked
+from cbir.descriptors.planes import turned_image
+from cbir.descriptors.sketch import LENGTH, unpacked
+from cbir.matching.agreement import agreement
+from cbir.matching.overlay import Overlay
+from cbir.matching.placement import Placement, part_placements, whole_placements
+from cbir.matching.resemblance import ALIKE
 from cbir.measures.base import Array
 
 _BATCH = 48  # rows searched for crops at a time; a batch without two copies is the last

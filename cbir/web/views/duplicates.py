@@ -4,8 +4,8 @@ from flask import Blueprint, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from cbir.web.parameters import with_parameters
+from cbir.web.presenters.templating import link
 from cbir.web.site import library, site
-from cbir.web.templating import link
 
 routes = Blueprint("duplicates", __name__, url_prefix="/duplicates")
 

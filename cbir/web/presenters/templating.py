@@ -12,7 +12,8 @@ from cbir.descriptors import model_files
 from cbir.measures import JOINT_MEASURES
 from cbir.records import Photo
 from cbir.text import counted, printable
-from cbir.web import parameters, uploads, wording
+from cbir.web import parameters, uploads
+from cbir.web.presenters import wording
 from cbir.web.site import SAMPLE_PREFIX, site
 
 

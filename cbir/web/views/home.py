@@ -3,8 +3,8 @@
 from flask import Blueprint, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
+from cbir.web.presenters.tiles import tiles
 from cbir.web.site import SAMPLE_PREFIX, library, site
-from cbir.web.tiles import tiles
 
 routes = Blueprint("home", __name__)
 

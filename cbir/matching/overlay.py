@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image
 
-from cbir.descriptors.copy.planes import blurred, plane, slopes
+from cbir.descriptors.planes import blurred, plane, slopes
 from cbir.measures.base import Array
 
 # Each round: the side at which the pictures are fitted, how steeply the parts that disagree are

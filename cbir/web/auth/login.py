@@ -8,8 +8,8 @@ from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import TooManyRequests, Unauthorized
 
-from cbir.web.templating import own_root
-from cbir.web.throttle import Throttle
+from cbir.web.auth.throttle import Throttle
+from cbir.web.presenters.templating import own_root
 
 _LETTERS = "abcdefghjkmnpqrstuvwxyz"  # none that looks like a digit; quick to type on a phone
 

@@ -7,11 +7,11 @@ from flask.typing import ResponseReturnValue
 
 from cbir.errors import BadOption, CbirError, Unavailable
 from cbir.records import Kind, Result
-from cbir.web import plots, tree, wording
+from cbir.web.presenters import plots, tree, wording
+from cbir.web.presenters.question import Question, subject_is_ready
+from cbir.web.presenters.tiles import Tile, tiles
 from cbir.web.problems import status_of
-from cbir.web.question import Question, subject_is_ready
 from cbir.web.site import library, site
-from cbir.web.tiles import Tile, tiles
 
 routes = Blueprint("search", __name__)
 

@@ -4,10 +4,10 @@ from itertools import groupby
 
 from flask import Blueprint, render_template
 
-from cbir.web import tree, wording
 from cbir.web.parameters import with_parameters
+from cbir.web.presenters import tree, wording
+from cbir.web.presenters.tiles import tiles
 from cbir.web.site import library
-from cbir.web.tiles import tiles
 
 routes = Blueprint("browse", __name__)
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cbir.descriptors.copy.planes import TURNS, slopes, swaps_axes, turned
-from cbir.descriptors.copy.sketch import GRID, LENGTH, all_turns
+from cbir.descriptors.planes import TURNS, slopes, swaps_axes, turned
+from cbir.descriptors.sketch import GRID, LENGTH, all_turns
 from cbir.measures.base import Array
 from cbir.measures.dense import unit
 

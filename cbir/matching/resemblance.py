@@ -4,7 +4,7 @@ import numkong
 import numpy as np
 from numpy.typing import NDArray
 
-from cbir.descriptors.copy.sketch import LENGTH, all_turns, unpacked
+from cbir.descriptors.sketch import LENGTH, all_turns, unpacked
 from cbir.measures.base import Array, Measure, Rows
 from cbir.measures.dense import dots, in_whole_registers
 

@@ -1,0 +1,40 @@
+"""`cbir evaluate`."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from cbir.cli.arguments import add_json, add_search_options, search_options
+from cbir.cli.terminal import progress_bar, show_json
+from cbir.errors import BadOption
+
+_OPTIONS = ("by", "measure", "epsilon", "joint")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="FOLDER", help="a folder with a subfolder for each class")
+    add_search_options(parser, _OPTIONS)
+    parser.add_argument("--all", action="store_true", help="score every measure too")
+    parser.add_argument("--report", metavar="FILE", help="write an HTML report with the curves")
+    add_json(parser)
+
+
+def run(arguments: Namespace) -> None:
+    from cbir import evaluation
+
+    options = search_options(arguments, _OPTIONS)
+    report = arguments.report and Path(arguments.report)
+    if report and report.suffix.lower() not in (".html", ".htm"):
+        raise BadOption("The report is a web page. Give it a name that ends in .html.")
+    with progress_bar() as progress:
+        scored = evaluation.evaluate(
+            arguments.folder, every=arguments.all, progress=progress, **options
+        )
+    if arguments.json:
+        show_json(scored)
+    else:
+        print(evaluation.table(scored))
+    if report:
+        try:
+            report.write_text(evaluation.html_report(scored), encoding="utf-8")
+        except OSError as error:
+            raise BadOption(f"Cannot write {report}: {error.strerror}. Choose another.") from error

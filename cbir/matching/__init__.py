@@ -1,0 +1,1 @@
+"""Is this the same picture? Alignment, and the evidence of the pixels."""

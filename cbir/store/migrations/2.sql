@@ -1,0 +1,1 @@
+-- From format version 1 to 2.

@@ -1,0 +1,52 @@
+"""The state of the library, and the long work on it."""
+
+from flask import Blueprint, Response, g
+
+from cbir.browsing import check_limit
+from cbir.web.parameters import with_parameters
+from cbir.web.presenters.activity import activity
+from cbir.web.responses import as_json, as_started, fields
+from cbir.web.site import library, site
+from cbir.web.views import backup
+
+routes = Blueprint("upkeep", __name__)
+
+
+@routes.get("/status")
+@with_parameters
+def status() -> Response:
+    return as_json(fields(library.status()) | {"job": g.job, "last_job": activity(site.jobs.last)})
+
+
+@routes.get("/skipped")
+@with_parameters
+def skipped(*, offset: int = 0, limit: int = 200) -> Response:
+    return as_json({"skipped": library.skipped(check_limit(limit), offset)})
+
+
+@routes.post("/reindex")
+@with_parameters
+def reindex(*, subject: bool = False) -> Response:
+    return as_started(site.reindex(subject))
+
+
+@routes.post("/train")
+@with_parameters
+def train() -> Response:
+    return as_started(site.train())
+
+
+@routes.post("/cancel")
+@with_parameters
+def cancel() -> Response:
+    site.jobs.cancel()
+    return as_json({})
+
+
+@routes.post("/forget")
+@with_parameters
+def forget(*, offline: bool = False, missing: bool = False) -> Response:
+    return as_json({"forgotten": library.forget(offline=offline, missing=missing)})
+
+
+routes.add_url_rule("/backup", "backup", with_parameters(backup.download), methods=["POST"])

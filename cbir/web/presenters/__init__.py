@@ -1,0 +1,1 @@
+"""The library's values in the shapes and words that templates show."""

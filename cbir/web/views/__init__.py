@@ -1,0 +1,1 @@
+"""A module for each page. Views parse, call the library and render."""
