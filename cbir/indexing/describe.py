@@ -1,40 +1,18 @@
 """What worker processes do: decode a file once, and derive everything from that one picture."""
 
-import os
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import datetime
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from cbir import descriptors, images
 from cbir.descriptors.base import WorkingImage
 from cbir.descriptors.color import COLOR
 from cbir.errors import BadPicture
-from cbir.indexing import walk
+from cbir.indexing.stamp import Stamp
 from cbir.measures.histograms import entropy
 from cbir.store import photos
 from cbir.store.files import Content
 from cbir.store.vectors import VectorSet
-
-
-class Stamp(NamedTuple):
-    """What the file system says of a file."""
-
-    size: int
-    modified: int
-    inode: int
-
-    @classmethod
-    def of(cls, status: os.stat_result) -> Self:
-        return cls(status.st_size, walk.modified(status), status.st_ino % 2**63)
-
-    @property
-    def local_time(self) -> int:
-        """The modification time in the form of `taken`, for a photo that has no date."""
-        try:
-            return photos.seconds(datetime.fromtimestamp(self.modified / 1e9))
-        except (OSError, OverflowError, ValueError):  # Windows has no local time before 1970
-            return 0
 
 
 class Described(NamedTuple):

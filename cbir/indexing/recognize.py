@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cbir import images
 from cbir.errors import BadPicture
-from cbir.indexing.describe import Stamp
+from cbir.indexing.stamp import Stamp
 from cbir.indexing.survey import File
 from cbir.paths import from_key
 from cbir.store import files

@@ -7,9 +7,10 @@ from sqlite3 import Connection
 
 from cbir.errors import BadPicture, NoDecoder
 from cbir.indexing import recognize
-from cbir.indexing.describe import Described, Stamp, describe_file
+from cbir.indexing.describe import Described, describe_file
 from cbir.indexing.pipeline import in_batches
 from cbir.indexing.recognize import Hashed
+from cbir.indexing.stamp import Stamp
 from cbir.indexing.survey import File, Files, Survey, read_error, survey
 from cbir.jobs import Progress
 from cbir.paths import from_key

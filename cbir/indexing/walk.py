@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from cbir import images
+from cbir.indexing.stamp import modified
 from cbir.paths import folder_key, from_key
 from cbir.store.folders import Scope
 
@@ -39,7 +40,6 @@ _PHOTO_BUNDLES = (
 _ORIGINALS = {"originals", "masters"}
 
 _JUNCTION = 0xA0000003  # Windows's other kind of link to a folder
-_LATEST = 2**63 - 1  # of SQLite's integers, as nanoseconds: the year 2262
 
 
 @dataclass
@@ -54,12 +54,6 @@ class Listing:
     unread: dict[bytes, OSError | None] = field(default_factory=dict)
     error: OSError | None = None  # why the folder itself could not be read
     empty: bool = True
-
-
-def modified(status: os.stat_result) -> int:
-    """The modification time in nanoseconds, kept within what can be stored."""
-    time = status.st_mtime_ns
-    return time if -_LATEST <= time <= _LATEST else _LATEST
 
 
 def is_managed(path: str) -> bool:
