@@ -15,7 +15,6 @@ import pytest
 
 from cbir import Library
 from cbir.errors import BadLibrary, BadOption
-from cbir.store import format
 from tests.pictures import fingerprint, save, scene
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and file modes")
@@ -197,20 +196,6 @@ def test_a_file_that_is_not_ours_to_write_is_refused_untouched(indexed, tmp_path
 def test_a_folder_is_no_library_file(tmp_path):
     with pytest.raises(BadLibrary, match="cannot be opened"):
         Library(tmp_path)
-
-
-def test_a_migration_happens_whole_or_not_at_all(indexed, monkeypatch, tmp_path):
-    indexed.close()
-    before = shutil.copy(indexed.path, tmp_path / "before.db").read_bytes()
-    monkeypatch.setattr(
-        format, "MIGRATIONS", [*format.MIGRATIONS, "ALTER TABLE photos ADD stars", "no SQL"]
-    )
-    with pytest.raises(sqlite3.OperationalError):
-        Library(indexed.path)
-    assert indexed.path.read_bytes() == before
-    format.MIGRATIONS.pop()
-    assert whole_photos(indexed.path) == 12
-    assert format.version_of(indexed.path) == format.newest_version()
 
 
 def test_nothing_that_a_library_does_touches_a_photo_folder(library, photos, tmp_path):

@@ -61,7 +61,7 @@ class Database:
             if format.version_of(path) < format.newest_version():
                 with self.lock("write"), closing(self._connect()) as db:
                     path.chmod(0o600)
-                    format.upgrade(db)
+                    format.upgrade(db, path)
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
