@@ -4,10 +4,20 @@
 -- between its parts and ends in "/": everything below it is then one range of an index.
 
 -- The folders that the user added.
-CREATE TABLE roots (path BLOB PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE roots (
+    path BLOB PRIMARY KEY,
+    state TEXT NOT NULL DEFAULT 'online',  -- at the last scan; or 'absent', 'empty', 'unreadable'
+    unread INTEGER NOT NULL DEFAULT 0      -- files that a scan found and has not got to
+) WITHOUT ROWID;
 
--- Subfolders that the user left out.
-CREATE TABLE exclusions (path BLOB PRIMARY KEY) WITHOUT ROWID;
+-- Subfolders that the user left out. One that moves is found again by its inode and marks.
+CREATE TABLE exclusions (
+    path BLOB PRIMARY KEY,
+    inode INTEGER,
+    marks TEXT,                            -- a JSON list of hashes; NULL until the folder is seen
+    found INTEGER NOT NULL DEFAULT 1,      -- whether it was there at the last scan
+    moved_from BLOB
+) WITHOUT ROWID;
 
 -- Every folder that directly holds a photo. Triggers keep the counts.
 CREATE TABLE folders (
@@ -37,7 +47,8 @@ CREATE TABLE photos (
     damaged INTEGER NOT NULL,
     compound INTEGER NOT NULL,
     entropy REAL NOT NULL,                 -- of the color histogram, in bits
-    missing_since INTEGER                  -- Unix time; NULL while the file is there
+    missing_since INTEGER,                 -- Unix time; NULL while the file is there
+    changed INTEGER NOT NULL DEFAULT 0     -- the inode's change time; 0 until a scan has seen it
 );
 CREATE UNIQUE INDEX photos_by_place ON photos (folder, name) WHERE missing_since IS NULL;
 CREATE INDEX photos_by_folder ON photos (folder, taken);
@@ -70,12 +81,13 @@ CREATE TABLE thumbnails (
     jpeg BLOB NOT NULL
 );
 
--- Files that could not be indexed. One is tried again when its size or time changes.
+-- Files that could not be indexed. One is tried again when it, or a decoder, changes.
 CREATE TABLE skipped (
     path BLOB PRIMARY KEY,
     size INTEGER,                          -- NULL after a read error: try again at every scan
     modified INTEGER,
-    reason TEXT NOT NULL
+    reason TEXT NOT NULL,
+    changed INTEGER
 ) WITHOUT ROWID;
 
 -- The latest changes to photos, from which a running search catches up without reloading.

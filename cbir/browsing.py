@@ -9,7 +9,7 @@ from cbir.descriptors import subject
 from cbir.errors import BadOption
 from cbir.paths import AnyPath, from_key
 from cbir.records import Folder, Page, Status, SubjectStatus
-from cbir.store import browse, folders, format, photos, skipped, vectors
+from cbir.store import browse, exclusions, folders, format, photos, skipped, vectors
 from cbir.store.database import Database
 
 T = TypeVar("T")
@@ -50,7 +50,7 @@ class Browser:
 
     def subfolders(self, folder: AnyPath | None) -> list[Folder]:
         if folder is None:
-            return self.status().folders
+            return list(self.status().folders)
         with self._database.reading() as db:
             key = folders.resolve(db, folder)
         return list(self._counted(folders.children, key))
@@ -77,8 +77,9 @@ def _status(db: Connection) -> Status:
         missing=everything.missing,
         skipped=skipped.count(db),
         size=format.size(db),
-        folders=[folders.totals(db, root) for root in scope.roots],
+        folders=folders.added(db),
         excluded=[from_key(key) for key in scope.exclusions],
+        exclusions=exclusions.listed(db),
         own_codebook=bool(pattern and pattern.model),
         subject=SubjectStatus(
             installed=subject.installed(),

@@ -9,6 +9,10 @@ class BadOption(CbirError, ValueError):
     """An option is unknown, out of range, or does not go with another."""
 
 
+class FolderMoved(BadOption):
+    """A folder to be added holds the photos of one that is offline."""
+
+
 class BadPicture(CbirError):
     """A file is no picture that we read, or is past a limit."""
 

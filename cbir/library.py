@@ -10,10 +10,21 @@ from typing import TYPE_CHECKING, Self
 from cbir import indexing
 from cbir.browsing import Browser
 from cbir.errors import NotFound, Unavailable
-from cbir.indexing import roots
+from cbir.indexing import relocation, roots
 from cbir.jobs import Progress
 from cbir.paths import AnyPath, absolute
-from cbir.records import Folder, IndexReport, Page, Photo, Profile, Result, Skipped, Status
+from cbir.records import (
+    Folder,
+    IndexReport,
+    Move,
+    Page,
+    Photo,
+    Profile,
+    Removal,
+    Result,
+    Skipped,
+    Status,
+)
 from cbir.search import comparison
 from cbir.search.engine import Engine
 from cbir.search.examples import Examples, Query, find_photo
@@ -144,29 +155,38 @@ class Library:
         """Learn the codebook of `pattern` from this library's photos."""
         indexing.train(self._database, progress or Progress())
 
-    def add_folder(self, *folders: AnyPath) -> None:
-        """Add folders for the next `index` to read."""
-        roots.add(self._database, folders)
+    def add_folder(self, *folders: AnyPath, separate: bool = False) -> None:
+        """Add folders for the next `index` to read.
 
-    def remove_folder(self, folder: AnyPath) -> None:
+        One that would double an offline folder's photos raises `FolderMoved`, unless `separate`.
+        """
+        roots.add(self._database, folders, separate)
+
+    def find_move(self, folder: AnyPath) -> Move | None:
+        """The offline folder, if any, that has plainly moved to or into a folder not yet added."""
+        return relocation.find_move(self._database, folder)
+
+    def remove_folder(self, folder: AnyPath) -> Removal:
         """Take an added folder and its photos out of the library."""
-        roots.remove(self._database, folder)
+        return roots.remove(self._database, folder)
 
     def relocate(self, old: AnyPath, new: AnyPath) -> None:
-        """Point an added folder at its new place. Its photos keep their ids."""
-        roots.relocate(self._database, old, new)
+        """Point an added folder at the place where its photos are now. They keep their ids."""
+        relocation.relocate(self._database, old, new)
 
-    def exclude(self, folder: AnyPath) -> None:
-        """Leave a subfolder and its photos out of the library."""
-        roots.exclude(self._database, folder)
+    def exclude(self, folder: AnyPath) -> Removal:
+        """Leave a subfolder and its photos out of the library, wherever it is moved."""
+        return roots.exclude(self._database, folder)
 
     def include(self, folder: AnyPath) -> None:
         """Undo `exclude`, for the next `index`."""
         roots.include(self._database, folder)
 
-    def forget(self, offline: bool = False, missing: bool = False) -> int:
-        """Drop what is kept of offline or missing photos, and return how many there were."""
-        return roots.forget(self._database, offline, missing)
+    def forget(
+        self, offline: bool = False, missing: bool = False, folder: AnyPath | None = None
+    ) -> int:
+        """Drop what is kept of offline or missing photos, all or a folder's, and count them."""
+        return roots.forget(self._database, offline, missing, folder)
 
     def backup(self, file: AnyPath) -> None:
         """Write a whole copy of the library to a new file, even while it is in use."""

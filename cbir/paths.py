@@ -1,9 +1,17 @@
 """Paths as they are stored: bytes, with `/` between the parts."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
+from cbir.errors import NotFound
+from cbir.text import printable
+
 AnyPath = str | os.PathLike[str]
+
+# Unless it is set up for more, Windows finds a longer path only with one of these prefixes.
+_WINDOWS_LONGEST = 247
+_EXTENDED, _EXTENDED_SHARE = "\\\\?\\", "\\\\?\\UNC\\"
 
 
 def absolute(path: AnyPath) -> Path:
@@ -13,7 +21,25 @@ def absolute(path: AnyPath) -> Path:
 
 def folder_key(folder: AnyPath) -> bytes:
     """The stored form of a folder. It ends in `/`, so `2020/` is no prefix of `2020-old/`."""
-    return os.fsencode(Path(folder).as_posix()).rstrip(b"/") + b"/"
+    return os.fsencode(Path(plain_form(os.fspath(folder))).as_posix()).rstrip(b"/") + b"/"
+
+
+def existing_key(path: AnyPath, or_among: Sequence[bytes] = ()) -> bytes:
+    """The key of a folder that is there, or that is known and may only be unplugged."""
+    if os.fspath(path) and "\0" not in os.fspath(path):
+        key = folder_key(absolute(path))
+        if key in or_among or os.path.isdir(from_key(key)):
+            return key
+    raise NotFound(f"There is no folder '{printable(path)}'. Check its name, or plug in its drive.")
+
+
+def last_name(key: bytes) -> bytes:
+    return key.rstrip(b"/").rpartition(b"/")[2]
+
+
+def keys_above(key: bytes) -> list[bytes]:
+    """The keys of a folder and of all that hold it, outermost first."""
+    return [key[: end + 1] for end, byte in enumerate(key) if byte == ord("/")]
 
 
 def keys_below(key: bytes) -> tuple[bytes, bytes]:
@@ -23,7 +49,22 @@ def keys_below(key: bytes) -> tuple[bytes, bytes]:
 
 def from_key(key: bytes) -> str:
     """The path that `open` takes, for a folder's key with or without a file name after it."""
-    return os.path.normpath(os.fsdecode(key))
+    path = os.path.normpath(os.fsdecode(key))
+    return long_form(path) if os.name == "nt" else path
+
+
+def long_form(path: str) -> str:
+    """An absolute path of Windows, in a form that opens whatever its length."""
+    if len(path.encode("utf-16-le", "surrogatepass")) // 2 <= _WINDOWS_LONGEST:
+        return path
+    return _EXTENDED_SHARE + path[2:] if path.startswith("\\\\") else _EXTENDED + path
+
+
+def plain_form(path: str) -> str:
+    """Undo `long_form`."""
+    if path.startswith(_EXTENDED_SHARE):
+        return "\\\\" + path.removeprefix(_EXTENDED_SHARE)
+    return path.removeprefix(_EXTENDED)
 
 
 def exists_as_spelled(key: bytes) -> bool:

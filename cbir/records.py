@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 Kind = Literal["identical", "same"]
+FolderState = Literal["online", "absent", "empty", "unreadable"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +69,7 @@ class IndexReport:
     missing: int = 0
     offline: int = 0
     skipped: list[Skipped] = field(default_factory=list)
+    unread: int = 0  # files that were found, but whose folder went offline before they were read
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +80,36 @@ class Folder:
     photos: int
     offline: int
     missing: int
+
+
+@dataclass(frozen=True, slots=True)
+class AddedFolder(Folder):
+    state: FolderState  # at the last scan
+    unread: int  # files that a scan found and has not got to
+
+
+@dataclass(frozen=True, slots=True)
+class Exclusion:
+    path: str
+    found: bool  # whether the folder was there at the last scan
+    moved_from: str | None  # where it was before a scan followed it here
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    """An offline folder, and the place where its photos are now."""
+
+    old: str
+    new: str
+    copied: bool  # as against the very same files
+
+
+@dataclass(frozen=True, slots=True)
+class Removal:
+    """The photos of a folder that was removed or excluded."""
+
+    removed: int
+    kept: int  # because another added folder covers them
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +133,8 @@ class Status:
     missing: int
     skipped: int
     size: int  # of the library file, in bytes
-    folders: list[Folder]
+    folders: list[AddedFolder]
     excluded: list[str]
+    exclusions: list[Exclusion]  # the same folders, with what became of each
     own_codebook: bool  # whether `pattern` was retrained on these photos
     subject: SubjectStatus

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from cbir import images
 from cbir.errors import BadPicture
 from cbir.indexing.stamp import Stamp
-from cbir.indexing.survey import File
+from cbir.indexing.walk import File
 from cbir.paths import from_key
 from cbir.store import files
 from cbir.store.database import Database
@@ -31,6 +31,13 @@ def hash_if_familiar(database: Database, file: File) -> Hashed | None:
         return Hashed(stamp, images.file_digest(file.path))
     except (OSError, BadPicture):
         return None  # reading it in earnest will meet the same fault, and report it
+
+
+def has_digest(key: bytes, digest: bytes) -> bool:
+    try:
+        return images.file_digest(from_key(key)) == digest
+    except (OSError, BadPicture):
+        return False
 
 
 def is_another_name(db: Connection, file: File, stamp: Stamp) -> bool:
@@ -67,9 +74,11 @@ def moved_here(twins: list[Known], file: File, stamp: Stamp) -> Known | None:
 def _has_left(known: Known) -> bool:
     path = from_key(known.key)
     try:
-        size, modified, _ = Stamp.of(os.stat(path))
-        if size != known.size or modified == known.modified:
-            return size != known.size
+        stamp = Stamp.of(os.stat(path))
+        if stamp.size != known.size:
+            return True
+        if stamp == (known.size, known.modified, known.inode, known.changed):
+            return False
         return images.file_digest(path) != known.digest
     except (FileNotFoundError, NotADirectoryError, BadPicture):
         return True

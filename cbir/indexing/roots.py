@@ -1,33 +1,43 @@
 """Choosing the library's folders, and forgetting photos. No file is ever touched."""
 
-import os
 import time
 from collections.abc import Sequence
 
-from cbir.errors import BadOption, NotFound
-from cbir.paths import AnyPath, absolute, folder_key, from_key
-from cbir.store import files, folders, skipped, window
+from cbir.errors import BadOption, FolderMoved, NotFound
+from cbir.indexing.exclusions import fingerprint
+from cbir.indexing.relocation import find_move
+from cbir.paths import AnyPath, existing_key
+from cbir.records import Removal
+from cbir.store import exclusions, files, folders, skipped, window
 from cbir.store.database import Database
+from cbir.store.exclusions import StoredExclusion
 from cbir.text import printable
 
 MISSING_DAYS = 30
 _FORGOTTEN_AT_ONCE = 2000  # so that other writers get their turn
 
 
-def add(database: Database, paths: Sequence[AnyPath]) -> list[bytes]:
+def add(database: Database, paths: Sequence[AnyPath], separate: bool = False) -> list[bytes]:
     """Make folders part of the library, all or none, and return their keys."""
     with database.reading() as db:
         known = folders.scope(db).roots
-    keys = [_key_of(path, or_among=known) for path in paths]
+    keys = [existing_key(path, or_among=known) for path in paths]
+    for path in () if separate else paths:
+        # The very same files would be recognized as moved. Copies would double every photo.
+        if (move := find_move(database, path)) and move.copied:
+            raise FolderMoved(
+                f"{printable(move.new)} holds the photos of {printable(move.old)}, which is"
+                " offline. Relocate that folder if it has moved, or add this one as separate."
+            )
     if new := set(keys).difference(known):
         with database.writing() as db:
             for key in new:
                 folders.add_root(db, key)
-                folders.remove_exclusion(db, key)
+                exclusions.remove(db, key)
     return keys
 
 
-def remove(database: Database, path: AnyPath) -> None:
+def remove(database: Database, path: AnyPath) -> Removal:
     with database.writing() as db:
         key, scope = folders.resolve(db, path), folders.scope(db)
         if key not in scope.roots:
@@ -36,50 +46,45 @@ def remove(database: Database, path: AnyPath) -> None:
         others = folders.scope(db).roots
         for exclusion in scope.exclusions:
             if not exclusion.startswith(others):
-                folders.remove_exclusion(db, exclusion)
-    tidy(database)
+                exclusions.remove(db, exclusion)
+    return _take_out(database, key)
 
 
-def exclude(database: Database, path: AnyPath) -> None:
+def exclude(database: Database, path: AnyPath) -> Removal:
     with database.writing() as db:
         key, roots = folders.resolve(db, path), folders.scope(db).roots
         if key in roots or not key.startswith(roots):
             raise BadOption("Only a subfolder can be excluded. Remove an added folder instead.")
-        folders.add_exclusion(db, key)
+        seen = fingerprint(key)
+        if seen or key not in exclusions.stored(db):
+            exclusions.put(db, key, StoredExclusion(seen, found=seen is not None))
+    return _take_out(database, key)
+
+
+def _take_out(database: Database, key: bytes) -> Removal:
+    """Forget a folder's photos, but for those that another added folder covers."""
+    with database.reading() as db:
+        before = folders.totals(db, key).photos
     tidy(database)
+    with database.reading() as db:
+        kept = folders.totals(db, key).photos
+    return Removal(removed=max(before - kept, 0), kept=kept)
 
 
 def include(database: Database, path: AnyPath) -> None:
     with database.writing() as db:
-        key = folders.resolve(db, path)
-        if key not in folders.scope(db).exclusions:
+        if not exclusions.remove(db, folders.resolve(db, path)):
             raise NotFound(f"{printable(path)} is not excluded. Check its name.")
-        folders.remove_exclusion(db, key)
 
 
-def relocate(database: Database, old: AnyPath, new: AnyPath) -> None:
-    target = _key_of(new)
-    with database.writing() as db:
-        roots = folders.scope(db).roots
-        # The old place may be written as on another system, which this one cannot resolve.
-        source = folder_key(os.fspath(old).replace("\\", "/"))
-        if source not in roots:
-            source = folders.resolve(db, old)
-        if source not in roots:
-            raise NotFound(f"{printable(old)} was not added itself. Give an added folder.")
-        moving = {key for key in folders.stored(db) if key.startswith(source)}
-        staying = folders.stored(db).keys() - moving
-        if any(target + key.removeprefix(source) in staying for key in moving):
-            raise BadOption(f"{printable(new)} is indexed already. Remove it, or the old folder.")
-        folders.relocate(db, source, target)
-
-
-def forget(database: Database, offline: bool, missing: bool) -> int:
+def forget(database: Database, offline: bool, missing: bool, folder: AnyPath | None) -> int:
     with database.reading() as db:
-        away = [folder.id for folder in folders.stored(db).values() if folder.offline and offline]
+        top = b"" if folder is None else folders.resolve(db, folder)
+        inside = [stored for key, stored in folders.stored(db).items() if key.startswith(top)]
+        away = [stored.id for stored in inside if stored.offline]
         ids = {
-            *files.ids_in(db, away),
-            *(files.missing_before(db, float("inf")) if missing else ()),
+            *(files.ids_in(db, away) if offline else ()),
+            *(files.missing_in(db, [stored.id for stored in inside]) if missing else ()),
         }
     _forget(database, sorted(ids))
     return len(ids)
@@ -105,12 +110,3 @@ def _forget(database: Database, ids: list[int]) -> None:
             files.forget(db, ids[start : start + _FORGOTTEN_AT_ONCE])
             folders.remove_empty(db)
             window.trim_log(db)
-
-
-def _key_of(path: AnyPath, or_among: Sequence[bytes] = ()) -> bytes:
-    """The key of a folder that is there, or that is known and may only be unplugged."""
-    if os.fspath(path) and "\0" not in os.fspath(path):
-        key = folder_key(absolute(path))
-        if key in or_among or os.path.isdir(from_key(key)):
-            return key
-    raise NotFound(f"There is no folder '{printable(path)}'. Check its name, or plug in its drive.")

@@ -1,23 +1,26 @@
 """One scan: survey the folders, recognize known content, and read the rest."""
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from sqlite3 import Connection
 
 from cbir.errors import BadPicture, NoDecoder
-from cbir.indexing import recognize
+from cbir.indexing import exclusions, recognize
 from cbir.indexing.describe import Described, describe_file
 from cbir.indexing.pipeline import in_batches
 from cbir.indexing.recognize import Hashed
 from cbir.indexing.stamp import Stamp
-from cbir.indexing.survey import File, Files, Survey, read_error, survey
+from cbir.indexing.survey import Files, Survey, read_error, survey
+from cbir.indexing.walk import File, is_there
 from cbir.jobs import Progress
 from cbir.paths import from_key
 from cbir.records import IndexReport, Skipped
 from cbir.store import files, folders, photos, skipped, vectors, window
 from cbir.store.database import Database
 from cbir.store.files import Place
+from cbir.store.folders import RootState
 from cbir.store.skipped import Failure
 from cbir.store.vectors import VectorSet
 from cbir.workers import Crashed, Workers
@@ -37,12 +40,18 @@ class Scan:
         self._progress = progress
         self._report = IndexReport()
         self._vanished: set[int] = set()  # in this scan, and not yet found elsewhere
+        self._slipped: Counter[bytes] = Counter()  # by folder: listed, but gone when it was read
+        self._is_second_pass = False
 
     def run(self, tops: tuple[bytes, ...]) -> IndexReport:
-        found = survey(self._database, tops, self._progress)
-        self._record(found)
-        self._read(self._recognize(found.fresh))
+        self._pass(tops)
+        if self._slipped:  # a drive was unplugged or a folder moved, so the survey is out of date
+            self._is_second_pass = True
+            self._pass(tops)
         with self._database.reading() as db:
+            self._report.unread = sum(
+                root.unread for key, root in folders.root_states(db).items() if key.startswith(tops)
+            )
             self._report.offline = sum(
                 folder.photos
                 for key, folder in folders.stored(db).items()
@@ -56,8 +65,18 @@ class Scan:
         self._report.missing = len(self._vanished)
         return self._report
 
+    def _pass(self, tops: tuple[bytes, ...]) -> None:
+        found = survey(self._database, tops, self._progress)
+        if not self._is_second_pass:
+            self._report.unchanged = found.unchanged
+        self._record(found)
+        exclusions.follow(self._database, found, self._progress)
+        with self._database.reading() as db:
+            fresh = found.fresh.within(folders.scope(db))
+        self._record_roots(found, fresh)
+        self._read(self._recognize(fresh))
+
     def _record(self, found: Survey) -> None:
-        self._report.unchanged = found.unchanged
         if not (found.gone or found.states or found.failures or found.recovered):
             return
         with self._database.writing() as db:
@@ -71,6 +90,21 @@ class Scan:
                 self._vanished.update(files.mark_missing(db, key, found.gone[key]))
                 self._progress.check()
 
+    def _record_roots(self, found: Survey, fresh: Files) -> None:
+        """Note which added folders are there, and how many files wait to be read in each."""
+        waiting = fresh.folders()
+        waiting.update({key: n for key, n in self._slipped.items() if not found.has_looked_at(key)})
+        with self._database.reading() as db:
+            before, unread = folders.root_states(db), folders.scope(db).by_root(waiting)
+        now = {
+            key: RootState(found.state_of(key), unread[key] if found.has_looked_at(key) else left)
+            for key, (_, left) in before.items()
+            if key.startswith(found.tops)
+        }
+        if now.items() - before.items():
+            with self._database.writing() as db:
+                folders.set_root_states(db, now)
+
     def _recognize(self, fresh: Files) -> Files:
         """Settle the files whose content is known, and return the others."""
         with self._database.reading() as db:
@@ -81,10 +115,15 @@ class Scan:
         look = partial(recognize.hash_if_familiar, self._database)
         for batch in in_batches(look, fresh, self._workers.count, self._progress):
             with self._database.writing() as db:
-                covers = folders.scope(db).covers
+                covers, settled = folders.scope(db).covers, []
                 for file, hashed in batch:
-                    if covers(file.key) and not (hashed and self._settle(db, file, hashed)):
+                    if not covers(file.key):
+                        continue
+                    if hashed and self._settle(db, file, hashed):
+                        settled.append(file.folder_key)
+                    else:
                         unknown.append(file)
+                folders.count_as_read(db, settled)
                 window.trim_log(db)
         return unknown
 
@@ -94,13 +133,13 @@ class Scan:
         if digest is None or recognize.is_another_name(db, file, stamp):
             self._vacate(db, file)
         elif occupant and occupant.digest == digest:
-            files.move(db, occupant.id, _place(db, file, stamp))
+            _move(db, occupant.id, file, stamp)
             self._report.unchanged += 1
         elif not (twins := files.with_digest(db, digest)):
             return False
         elif mover := recognize.moved_here(twins, file, stamp):
             self._vacate(db, file)
-            files.move(db, mover.id, _place(db, file, stamp))
+            _move(db, mover.id, file, stamp)
             self._vanished.discard(mover.id)
             self._report.moved += 1
         else:
@@ -123,9 +162,12 @@ class Scan:
                         self._vacate(db, file)
                     else:
                         self._store(db, file, *outcome)
+                folders.count_as_read(db, [file.folder_key for file, outcome in batch if outcome])
                 window.trim_log(db)
+            self._slipped.update(file.folder_key for file, outcome in batch if not outcome)
 
     def _describe(self, file: File) -> tuple[Stamp, Described] | Failure | None:
+        """A file's description, or why it has none; None if the file has gone."""
         try:
             # Taken before reading: a file that is still being written is then read again later.
             stamp = Stamp.of(os.stat(file.path))
@@ -136,14 +178,14 @@ class Scan:
                 return stamp, describe()
             except Crashed:  # perhaps the system killed the worker, through no fault of the file
                 return stamp, describe()
-        except FileNotFoundError:
-            return None
         except OSError as error:
-            return read_error(file.key, error)
+            # A file that is listed twice and never found is there, but cannot be opened.
+            is_gone = isinstance(error, FileNotFoundError) and not self._is_second_pass
+            return None if is_gone or not is_there(file.folder_key) else read_error(file.key, error)
         except NoDecoder as error:
             return Failure(file.key, str(error))  # with no stamp, every scan tries it again
         except BadPicture as error:
-            return Failure(file.key, str(error), stamp.size, stamp.modified)
+            return Failure(file.key, str(error), stamp.size, stamp.modified, stamp.changed)
 
     def _store(self, db: Connection, file: File, stamp: Stamp, described: Described) -> None:
         place = _place(db, file, stamp)
@@ -163,6 +205,11 @@ class Scan:
 
 def _place(db: Connection, file: File, stamp: Stamp) -> Place:
     return Place(folders.ensure(db, file.folder_key, file.mount), file.name, *stamp)
+
+
+def _move(db: Connection, id: int, file: File, stamp: Stamp) -> None:
+    files.move(db, id, _place(db, file, stamp))
+    files.set_file_time(db, id, stamp.local_time)
 
 
 def _copy_of(db: Connection, id: int, stamp: Stamp) -> Described:

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import NamedTuple, Self
 
 from cbir.store import photos
+from cbir.store.files import StampValues
 
 _LATEST = 2**63 - 1  # of SQLite's integers, as nanoseconds: from the year 1677 to 2262
 
@@ -13,10 +14,11 @@ class Stamp(NamedTuple):
     size: int
     modified: int
     inode: int
+    changed: int  # when its bytes, name or owner last changed, which no program can set
 
     @classmethod
     def of(cls, status: os.stat_result) -> Self:
-        return cls(status.st_size, modified(status), status.st_ino % 2**63)
+        return cls(*stamp_values(status))
 
     @property
     def local_time(self) -> int:
@@ -27,6 +29,9 @@ class Stamp(NamedTuple):
             return 0
 
 
-def modified(status: os.stat_result) -> int:
-    """The modification time in nanoseconds, kept within what can be stored."""
-    return min(max(status.st_mtime_ns, -_LATEST), _LATEST)
+def stamp_values(status: os.stat_result) -> StampValues:
+    """A stamp as a plain tuple, which is quicker to make, with each value fit to be stored."""
+    modified, changed = status.st_mtime_ns, status.st_ctime_ns
+    if not -_LATEST <= modified <= _LATEST:
+        modified = _LATEST if modified > 0 else -_LATEST
+    return status.st_size, modified, status.st_ino & _LATEST, changed & _LATEST

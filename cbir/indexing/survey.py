@@ -1,31 +1,19 @@
 """Comparing folders with what is stored: which files to read, which are gone, which offline."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
-from cbir.indexing.walk import Listing, walk
+from cbir.indexing import changes
+from cbir.indexing.walk import File, Listing, walk
 from cbir.jobs import Progress
-from cbir.paths import from_key
+from cbir.paths import from_key, last_name
+from cbir.records import FolderState
 from cbir.store import files, folders, skipped
 from cbir.store.database import Database
-from cbir.store.folders import StoredFolder
+from cbir.store.folders import Scope, StoredFolder
 from cbir.store.skipped import Failure
-
-
-class File(NamedTuple):
-    folder_key: bytes
-    mount: bytes
-    name: bytes
-
-    @property
-    def key(self) -> bytes:
-        return self.folder_key + self.name
-
-    @property
-    def path(self) -> str:
-        return from_key(self.key)
 
 
 class Files:
@@ -41,6 +29,19 @@ class Files:
         self._runs[-1][2].extend(file.name + b"/")
         self._count += 1
 
+    def folders(self) -> Counter[bytes]:
+        """How many of the files each folder holds."""
+        counts: Counter[bytes] = Counter()
+        for folder_key, _, names in self._runs:
+            counts[folder_key] += names.count(b"/")
+        return counts
+
+    def within(self, scope: Scope) -> "Files":
+        covered = Files()
+        covered._runs = [run for run in self._runs if scope.covers(run[0])]
+        covered._count = covered.folders().total()
+        return covered
+
     def __len__(self) -> int:
         return self._count
 
@@ -52,12 +53,22 @@ class Files:
 
 @dataclass
 class Survey:
-    fresh: Files = field(default_factory=Files)  # new, or with another size or time
+    tops: tuple[bytes, ...]
+    scope: Scope
+    fresh: Files = field(default_factory=Files)  # new, or perhaps changed
     gone: dict[bytes, list[bytes]] = field(default_factory=dict)  # names by folder
     states: dict[bytes, StoredFolder] = field(default_factory=dict)  # those that changed
     failures: list[Failure] = field(default_factory=list)  # new, or with a new reason
     recovered: set[bytes] = field(default_factory=set)  # failures that no longer stand
+    unreachable: dict[bytes, FolderState] = field(default_factory=dict)
     unchanged: int = 0
+
+    def state_of(self, key: bytes) -> FolderState:
+        above = (state for folder, state in self.unreachable.items() if key.startswith(folder))
+        return next(above, "online")
+
+    def has_looked_at(self, key: bytes) -> bool:
+        return key.startswith(self.tops) and self.state_of(key) == "online"
 
 
 def read_error(key: bytes, error: OSError) -> Failure:
@@ -69,6 +80,16 @@ def survey(database: Database, tops: tuple[bytes, ...], progress: Progress) -> S
     return _Surveyor(database, tops).run(progress)
 
 
+def _is_listed(key: bytes) -> bool:
+    """Whether a folder that cannot be found is there all the same, as with too long a path."""
+    path = from_key(key)
+    try:
+        names = os.listdir(os.path.dirname(path))
+    except OSError:
+        return False
+    return os.fsdecode(last_name(key)) in names and not os.path.islink(path)
+
+
 class _Surveyor:
     def __init__(self, database: Database, tops: tuple[bytes, ...]) -> None:
         self._database, self._tops = database, tops
@@ -76,8 +97,8 @@ class _Surveyor:
             self._scope = folders.scope(db)
             self._unvisited = folders.stored(db)
             self._failures = skipped.failures(db)
-        self._found = Survey(recovered={path for path in self._failures if path.startswith(tops)})
-        self._unreachable: list[bytes] = []
+        self._found = Survey(tops, self._scope)
+        self._found.recovered = {path for path in self._failures if path.startswith(tops)}
         self._mounts: set[bytes] = set()
         self._links: list[File] = []
 
@@ -88,10 +109,11 @@ class _Surveyor:
             progress.advance(len(listing.pictures))
         for link in self._links:
             self._found.fresh.append(link)
-        unreachable = tuple(self._unreachable)
+        unreachable = tuple(self._found.unreachable)
         for key, stored in self._unvisited.items():
             if key.startswith(self._tops) and stored.photos:
                 if key.startswith(unreachable) or self._is_detached(stored):
+                    self._found.unreachable.setdefault(key, "absent")
                     self._set_state(key, stored, stored._replace(offline=True))
                 else:
                     self._compare_files(Listing(key, stored.mount or key), stored)
@@ -103,43 +125,56 @@ class _Surveyor:
         return bool(mount and mount not in self._mounts and not os.path.ismount(from_key(mount)))
 
     def _compare(self, listing: Listing) -> None:
-        if listing.error and not isinstance(listing.error, FileNotFoundError):
-            self._fail(read_error(listing.key, listing.error))
-        # A bare mount point looks like an empty folder. Emptying a whole root is far rarer.
-        attached_here = listing.key == listing.mount or listing.key in self._scope.roots
-        if listing.error or (listing.empty and not listing.unread and attached_here):
-            self._unreachable.append(listing.key)
+        if (state := self._state_of(listing)) != "online":
+            self._found.unreachable[listing.key] = state
+            if listing.error and state == "unreadable":
+                self._fail(read_error(listing.key, listing.error))
             return
         self._mounts.add(listing.mount)
         for name, error in listing.unread.items():
             if error:
                 self._fail(read_error(listing.key + name, error))
-                self._unreachable.append(listing.key + name + b"/")
+                self._found.unreachable[listing.key + name + b"/"] = "unreadable"
         stored = self._unvisited.get(listing.key)
         if stored and not listing.pictures and self._is_detached(stored):
             return
         self._compare_files(listing, self._unvisited.pop(listing.key, None))
 
+    def _state_of(self, listing: Listing) -> FolderState:
+        if listing.error:
+            is_gone = isinstance(listing.error, FileNotFoundError) and not _is_listed(listing.key)
+            return "absent" if is_gone else "unreadable"
+        # A bare mount point looks like an empty folder. Emptying a whole root is far rarer.
+        attached_here = listing.key == listing.mount or listing.key in self._scope.roots
+        return "empty" if listing.empty and not listing.unread and attached_here else "online"
+
     def _compare_files(self, listing: Listing, stored: StoredFolder | None) -> None:
-        before = {}
-        if stored:
-            self._set_state(
-                listing.key, stored, stored._replace(mount=listing.mount, offline=False)
-            )
-            with self._database.reading() as db:
-                before = files.in_folder(db, stored.id)
-        if gone := before.keys() - listing.pictures.keys() - listing.unread.keys():
-            self._found.gone[listing.key] = sorted(gone)
-        fresh = sorted(name for name, seen in listing.pictures.items() if before.get(name) != seen)
+        fresh = self._fresh_names(listing, stored) if stored else sorted(listing.pictures)
         self._found.unchanged += len(listing.pictures) - len(fresh)
-        self._found.unchanged += len(before.keys() & listing.unread.keys())
         for name in fresh:
             file = File(listing.key, listing.mount, name)
+            size, modified, _, changed = listing.pictures[name]
             failure = self._failures.get(file.key)
-            if failure and (failure.size, failure.modified) == listing.pictures[name]:
+            if failure and failure[2:] == (size, modified, changed):
                 self._found.recovered.discard(file.key)
             else:
                 (self._links if name in listing.links else self._found.fresh).append(file)
+
+    def _fresh_names(self, listing: Listing, stored: StoredFolder) -> list[bytes]:
+        """Compare a folder with its stored photos, and note those that are gone."""
+        self._set_state(listing.key, stored, stored._replace(mount=listing.mount, offline=False))
+        with self._database.reading() as db:
+            before = files.in_folder(db, stored.id)
+            if before == listing.pictures:
+                return []
+            fresh, restamped = changes.compare(db, listing, before)
+        if restamped:  # at once, because these can be all the files of a library
+            with self._database.writing() as db:
+                files.restamp(db, stored.id, restamped)
+        if gone := before.keys() - listing.pictures.keys() - listing.unread.keys():
+            self._found.gone[listing.key] = sorted(gone)
+        self._found.unchanged += len(before.keys() & listing.unread.keys())
+        return fresh
 
     def _set_state(self, key: bytes, before: StoredFolder, now: StoredFolder) -> None:
         if now != before:

@@ -2,14 +2,17 @@
 
 import os
 import stat
+import sys
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from cbir import images
-from cbir.indexing.stamp import modified
+from cbir.indexing.stamp import stamp_values
 from cbir.paths import folder_key, from_key
+from cbir.store.files import StampValues
 from cbir.store.folders import Scope
 
 # Thumbnails, bins and snapshots that systems keep among photos. Names are in lower case.
@@ -40,6 +43,22 @@ _PHOTO_BUNDLES = (
 _ORIGINALS = {"originals", "masters"}
 
 _JUNCTION = 0xA0000003  # Windows's other kind of link to a folder
+# How `os.fsencode` encodes a name. A call to it for each file would slow the walk.
+_NAMES = sys.getfilesystemencoding(), sys.getfilesystemencodeerrors()
+
+
+class File(NamedTuple):
+    folder_key: bytes
+    mount: bytes
+    name: bytes
+
+    @property
+    def key(self) -> bytes:
+        return self.folder_key + self.name
+
+    @property
+    def path(self) -> str:
+        return from_key(self.key)
 
 
 @dataclass
@@ -48,7 +67,7 @@ class Listing:
 
     key: bytes
     mount: bytes  # where the drive, share or link that leads here is attached
-    pictures: dict[bytes, tuple[int, int]] = field(default_factory=dict)  # size, modified
+    pictures: dict[bytes, StampValues] = field(default_factory=dict)
     links: set[bytes] = field(default_factory=set)  # those of the pictures that are links
     # Names that are there but cannot be looked at, each with the error if there was one.
     unread: dict[bytes, OSError | None] = field(default_factory=dict)
@@ -59,6 +78,19 @@ class Listing:
 def is_managed(path: str) -> bool:
     """Whether a file belongs to another program's library, which breaks if the file is deleted."""
     return any(part.lower().endswith(_PHOTO_BUNDLES) for part in Path(path).parts)
+
+
+def is_there(key: bytes) -> bool:
+    """Whether a folder can be listed, and is no bare mount point."""
+    try:
+        with os.scandir(from_key(key)) as entries:
+            return any(not _is_passed_over(entry.name) for entry in entries)
+    except OSError:
+        return False
+
+
+def _is_passed_over(name: str) -> bool:
+    return name.startswith(".") or name.lower() in _PASSED_OVER
 
 
 def _is_hidden(status: os.stat_result) -> bool:
@@ -91,7 +123,7 @@ class _Walk:
                 if real in self._seen or not self._scope.covers(key):
                     continue
                 self._seen.add(real)
-                device = os.stat(key).st_dev
+                device = os.stat(from_key(key)).st_dev
                 if parent_device not in (None, device):
                     listing.mount = key
                 self._list(listing, device)
@@ -105,11 +137,9 @@ class _Walk:
         with os.scandir(folder) as entries:
             for entry in entries:
                 name = entry.name
-                if name.startswith("."):
+                if _is_passed_over(name):
                     if name.endswith(".icloud"):  # iCloud's stand-in for a file that it took away
                         listing.unread[os.fsencode(name[1:].removesuffix(".icloud"))] = None
-                    continue
-                if name.lower() in _PASSED_OVER:
                     continue
                 listing.empty = False
                 try:
@@ -137,18 +167,18 @@ class _Walk:
         if not (entry.is_symlink() or getattr(status, "st_reparse_tag", 0) == _JUNCTION):
             self._waiting.appendleft((key, listing.mount, device))
             return
-        target = folder_key(os.path.realpath(entry.path))
+        target = folder_key(os.path.realpath(from_key(key)))
         leads_back = any(inside.startswith(target) for inside in (*self._scope.roots, listing.key))
         if not (leads_back or target.startswith(self._scope.roots + self._scope.exclusions)):
             self._waiting.append((key, key, None))
 
 
 def _note_picture(listing: Listing, entry: os.DirEntry[str]) -> None:
-    status, name = entry.stat(), os.fsencode(entry.name)
+    status, name = entry.stat(), entry.name.encode(*_NAMES)
     if images.is_placeholder(status):
         listing.unread[name] = None
     elif stat.S_ISREG(status.st_mode) and not _is_hidden(status):
-        listing.pictures[name] = status.st_size, modified(status)
+        listing.pictures[name] = stamp_values(status)
         if entry.is_symlink():
             listing.links.add(name)
 

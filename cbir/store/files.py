@@ -3,12 +3,15 @@
 import os
 import time
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from sqlite3 import Connection
 from typing import NamedTuple
 
+from cbir.paths import keys_below
 from cbir.store.lists import IN_LIST, id_list
 from cbir.text import printable
+
+StampValues = tuple[int, int, int, int]  # size, modified, inode, changed
 
 
 class Place(NamedTuple):
@@ -19,6 +22,7 @@ class Place(NamedTuple):
     size: int
     modified: int
     inode: int
+    changed: int = 0
 
 
 class Content(NamedTuple):
@@ -45,6 +49,7 @@ class Known(NamedTuple):
     size: int
     modified: int
     inode: int
+    changed: int
     digest: bytes
     missing: bool
     offline: bool
@@ -55,8 +60,8 @@ class Known(NamedTuple):
 
 
 _KNOWN = (
-    "SELECT photos.id, path, name, size, modified, inode, digest, missing_since IS NOT NULL,"
-    " offline FROM photos CROSS JOIN folders ON folders.id = folder"
+    "SELECT photos.id, path, name, size, modified, inode, changed, digest,"
+    " missing_since IS NOT NULL, offline FROM photos CROSS JOIN folders ON folders.id = folder"
 )
 _PLACE = ", ".join([*Place._fields, "search_name"])
 _CONTENT = ", ".join(Content._fields)
@@ -68,13 +73,31 @@ def search_name(name: str) -> str:
     return unicodedata.normalize("NFKC", printable(name)).casefold()
 
 
-def in_folder(db: Connection, folder: int) -> dict[bytes, tuple[int, int]]:
-    """The size and modification time of each photo, by name."""
+def in_folder(db: Connection, folder: int) -> dict[bytes, StampValues]:
+    """The stamp of each photo, by name."""
     rows = db.execute(
-        "SELECT name, size, modified FROM photos WHERE folder = ? AND missing_since IS NULL",
+        "SELECT name, size, modified, inode, changed FROM photos"
+        " WHERE folder = ? AND missing_since IS NULL",
         [folder],
     )
-    return {name: (size, modified) for name, size, modified in rows}
+    return {row[0]: row[1:] for row in rows}
+
+
+def sample_below(db: Connection, key: bytes, count: int) -> list[Known]:
+    """Photos from all over a folder; missing ones only if it has no others."""
+    rows = db.execute(
+        "SELECT id, photos, missing FROM folders WHERE path >= ? AND path < ?", keys_below(key)
+    ).fetchall()
+    present = any(photos for _, photos, _ in rows)
+    counts = {folder: photos if present else missing for folder, photos, missing in rows}
+    step = max(sum(counts.values()) // count, 1)
+    query = f"{_KNOWN} WHERE folder = ? AND (missing_since IS NULL) = ? LIMIT 1 OFFSET ?"
+    sample, start = [], 0
+    for folder, photos in counts.items():
+        for offset in range(start, photos, step):
+            sample.append(Known(*db.execute(query, [folder, present, offset]).fetchone()))
+        start = (start - photos) % step
+    return sample
 
 
 def at(db: Connection, folder_key: bytes, name: bytes) -> Known | None:
@@ -97,6 +120,11 @@ def any_known(db: Connection) -> bool:
 
 def has_size(db: Connection, size: int) -> bool:
     return db.execute("SELECT 1 FROM photos WHERE size = ?", [size]).fetchone() is not None
+
+
+def has_namesake(db: Connection, name: bytes, size: int) -> bool:
+    query = "SELECT 1 FROM photos WHERE size = ? AND name = ?"
+    return db.execute(query, [size, name]).fetchone() is not None
 
 
 def with_inode(db: Connection, size: int, inode: int) -> list[Known]:
@@ -139,6 +167,20 @@ def move(db: Connection, id: int, place: Place) -> None:
     db.execute(update, [*values, id])
 
 
+def restamp(db: Connection, folder: int, stamps: Mapping[bytes, StampValues]) -> None:
+    """Note the new inodes and change times of files that are as they were."""
+    db.executemany(
+        "UPDATE photos SET inode = coalesce(nullif(?, 0), inode), changed = ?"
+        " WHERE folder = ? AND name = ? AND missing_since IS NULL",
+        [(inode, changed, folder, name) for name, (_, _, inode, changed) in stamps.items()],
+    )
+
+
+def set_file_time(db: Connection, id: int, time: int) -> None:
+    """A photo that has no date of its own goes by its file's time."""
+    db.execute("UPDATE photos SET taken = ? WHERE id = ? AND NOT dated", [time, id])
+
+
 def set_entropy(db: Connection, id: int, entropy: float) -> None:
     db.execute("UPDATE photos SET entropy = ? WHERE id = ?", [entropy, id])
 
@@ -153,6 +195,11 @@ def mark_missing(db: Connection, folder_key: bytes, names: Iterable[bytes]) -> l
 
 def missing_before(db: Connection, moment: float) -> list[int]:
     return [id for (id,) in db.execute("SELECT id FROM photos WHERE missing_since < ?", [moment])]
+
+
+def missing_in(db: Connection, folders: Sequence[int]) -> list[int]:
+    query = f"SELECT id FROM photos WHERE missing_since IS NOT NULL AND +folder {IN_LIST}"
+    return [id for (id,) in db.execute(query, [id_list(folders)])]
 
 
 def ids_in(db: Connection, folders: Sequence[int]) -> list[int]:

@@ -1,14 +1,15 @@
 """The folders that the user added or left out, and those in which photos were found."""
 
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
 from sqlite3 import Connection
 from typing import NamedTuple
 
 from cbir.errors import NotFound
 from cbir.paths import AnyPath, absolute, exists_as_spelled, folder_key, from_key, keys_below
-from cbir.records import Folder
+from cbir.records import AddedFolder, Folder, FolderState
 from cbir.text import printable
 
 _BELOW = "path >= ? AND path < ?"
@@ -27,6 +28,18 @@ class Scope:
             return key.startswith(self.roots)
         choices = [choice for choice in self.roots + self.exclusions if key.startswith(choice)]
         return max(choices, key=len) in self.roots
+
+    def by_root(self, counts: Mapping[bytes, int]) -> Counter[bytes]:
+        """Add up counts by folder into counts by the nearest added folder."""
+        totals: Counter[bytes] = Counter()
+        for key in filter(self.covers, counts):
+            totals[max(filter(key.startswith, self.roots), key=len)] += counts[key]
+        return totals
+
+
+class RootState(NamedTuple):
+    state: FolderState
+    unread: int
 
 
 class StoredFolder(NamedTuple):
@@ -63,19 +76,39 @@ def _is_known(db: Connection, key: bytes) -> bool:
 
 
 def add_root(db: Connection, key: bytes) -> None:
-    db.execute("INSERT OR IGNORE INTO roots VALUES (?)", [key])
+    db.execute("INSERT OR IGNORE INTO roots (path) VALUES (?)", [key])
 
 
 def remove_root(db: Connection, key: bytes) -> None:
     db.execute("DELETE FROM roots WHERE path = ?", [key])
 
 
-def add_exclusion(db: Connection, key: bytes) -> None:
-    db.execute("INSERT OR IGNORE INTO exclusions VALUES (?)", [key])
+def root_states(db: Connection) -> dict[bytes, RootState]:
+    rows = db.execute("SELECT path, state, unread FROM roots")
+    return {path: RootState(state, unread) for path, state, unread in rows}
 
 
-def remove_exclusion(db: Connection, key: bytes) -> None:
-    db.execute("DELETE FROM exclusions WHERE path = ?", [key])
+def set_root_states(db: Connection, states: Mapping[bytes, RootState]) -> None:
+    db.executemany(
+        "UPDATE roots SET state = ?, unread = ? WHERE path = ?",
+        [(*state, key) for key, state in states.items()],
+    )
+
+
+def count_as_read(db: Connection, keys: Iterable[bytes]) -> None:
+    """Take files off the count of unread ones, given the folder of each."""
+    counts = scope(db).by_root(Counter(keys))
+    db.executemany(
+        "UPDATE roots SET unread = max(unread - ?, 0) WHERE path = ?",
+        [(count, key) for key, count in counts.items()],
+    )
+
+
+def added(db: Connection) -> list[AddedFolder]:
+    return [
+        AddedFolder(**asdict(totals(db, key)), state=state, unread=unread)
+        for key, (state, unread) in root_states(db).items()
+    ]
 
 
 def relocate(db: Connection, old: bytes, new: bytes) -> None:
@@ -89,6 +122,7 @@ def relocate(db: Connection, old: bytes, new: bytes) -> None:
             [(new + path.removeprefix(old), path) for (path,) in paths],
         )
     db.execute(f"UPDATE folders SET mount = NULL, offline = 0 WHERE {_BELOW}", keys_below(new))
+    db.execute(f"UPDATE roots SET state = 'online' WHERE {_BELOW}", keys_below(new))
 
 
 def stored(db: Connection) -> dict[bytes, StoredFolder]:

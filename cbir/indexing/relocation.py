@@ -1,0 +1,91 @@
+"""Added folders that have moved as a whole: noticing that, and pointing them at their new place."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from sqlite3 import Connection
+
+from cbir.errors import BadOption, NotFound
+from cbir.indexing.recognize import has_digest
+from cbir.indexing.stamp import Stamp
+from cbir.indexing.walk import is_there
+from cbir.paths import AnyPath, existing_key, folder_key, from_key
+from cbir.records import Move
+from cbir.store import files, folders
+from cbir.store.database import Database
+from cbir.store.files import Known
+from cbir.text import printable
+
+_SAMPLED_PHOTOS = 48  # of a folder's photos. It is at a place that holds half of these.
+
+
+def relocate(database: Database, old: AnyPath, new: AnyPath) -> None:
+    target = existing_key(new)
+    with database.reading() as db:
+        source = _root_named(db, old)
+        sample = files.sample_below(db, source, _SAMPLED_PHOTOS)
+    if sample and not _holds(target, source, sample):
+        nearby = [folder_key(Path(from_key(target)).parent), *_folders_in(target)]
+        better = next((key for key in nearby if _holds(key, source, sample)), None)
+        advice = (
+            f"They are in {printable(from_key(better))}: choose that."
+            if better
+            else "Choose the folder that holds them, or add this one as a new folder."
+        )
+        raise BadOption(f"The photos of {printable(old)} are not in {printable(new)}. {advice}")
+    with database.writing() as db:
+        stored = folders.stored(db).keys()
+        moving = {key for key in stored if key.startswith(source)}
+        if {target + key.removeprefix(source) for key in moving} & (stored - moving):
+            raise BadOption(f"{printable(new)} is indexed already. Remove it, or the old folder.")
+        folders.relocate(db, source, target)
+
+
+def find_move(database: Database, path: AnyPath) -> Move | None:
+    """The offline folder whose photos are in a folder that is not added, or in a subfolder."""
+    with database.reading() as db:
+        scope = folders.scope(db)
+        key = existing_key(path, or_among=scope.roots)
+        away = [] if key in scope.roots else [root for root in scope.roots if not is_there(root)]
+        samples = {root: files.sample_below(db, root, _SAMPLED_PHOTOS) for root in away}
+        for root, sample in samples.items():
+            for place in (key, *_folders_in(key)):
+                if _holds(place, root, sample) and not folders.ids_below(db, place):
+                    copied = any(
+                        photo.inode != stamp.inode for photo, stamp in _found(place, root, sample)
+                    )
+                    return Move(from_key(root), from_key(place), copied)
+    return None
+
+
+def _root_named(db: Connection, path: AnyPath) -> bytes:
+    roots = folders.scope(db).roots
+    # The old place may be written as on another system, which this one cannot resolve.
+    key = folder_key(os.fspath(path).replace("\\", "/"))
+    if key not in roots:
+        key = folders.resolve(db, path)
+    if key not in roots:
+        raise NotFound(f"{printable(path)} was not added itself. Give an added folder.")
+    return key
+
+
+def _holds(place: bytes, root: bytes, sample: Sequence[Known]) -> bool:
+    return 2 * len(list(_found(place, root, sample))) >= len(sample) > 0
+
+
+def _found(place: bytes, root: bytes, sample: Sequence[Known]) -> Iterator[tuple[Known, Stamp]]:
+    """Those of a root's photos that are at the same path below another folder."""
+    for photo in sample:
+        key = place + photo.key.removeprefix(root)
+        with suppress(OSError):
+            stamp = Stamp.of(os.stat(from_key(key)))
+            if stamp.size == photo.size and (
+                stamp.modified == photo.modified or has_digest(key, photo.digest)
+            ):
+                yield photo, stamp
+
+
+def _folders_in(key: bytes) -> list[bytes]:
+    _, subfolders, _ = next(os.walk(from_key(key)), ("", [], []))
+    return [key + os.fsencode(name) + b"/" for name in sorted(subfolders)]
