@@ -5,6 +5,11 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 Kind = Literal["identical", "same"]
+DatePrecision = Literal["year", "month", "day", "second"]
+# Where a photo's date comes from, the most trusted first.
+DateSource = Literal[
+    "sidecar", "exif", "xmp", "iptc", "takeout", "created", "gps", "name", "saved", "file"
+]
 FolderState = Literal["online", "absent", "empty", "unreadable"]
 
 

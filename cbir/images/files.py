@@ -20,7 +20,7 @@ _MACOS_DATALESS = 0x40000000
 
 def read(path: AnyPath) -> bytes:
     """The bytes of a regular file. Raises `BadPicture` for anything else or past `MAX_BYTES`."""
-    with _regular_file(path) as (file, size):
+    with regular_file(path) as (file, size):
         limits.admit_file(size)
         return file.readall()
 
@@ -32,7 +32,7 @@ def digest(data: bytes) -> bytes:
 def file_digest(path: AnyPath) -> bytes:
     """`digest(read(path))`, without holding the file in memory."""
     hasher = xxhash.xxh3_128()
-    with _regular_file(path) as (file, _):
+    with regular_file(path) as (file, _):
         while chunk := file.read(_CHUNK):
             hasher.update(chunk)
     return hasher.digest()
@@ -47,7 +47,7 @@ def is_placeholder(status: os.stat_result) -> bool:
 
 
 @contextmanager
-def _regular_file(path: AnyPath) -> Iterator[tuple[FileIO, int]]:
+def regular_file(path: AnyPath) -> Iterator[tuple[FileIO, int]]:
     if is_placeholder(os.stat(path)):
         raise OSError(errno.EREMOTE, "It is in the cloud, not on this machine")
     # Opening a named pipe would otherwise wait for a writer. Regular files ignore the flag.

@@ -1,0 +1,48 @@
+"""One block of metadata in, its facts out. A broken or huge block costs only its own facts."""
+
+from collections.abc import Callable
+from functools import wraps
+from io import BytesIO
+from typing import IO, ParamSpec
+
+from cbir.metadata import exif, iptc, xmp
+from cbir.metadata.facts import Facts
+
+MAX_BYTES = 8_000_000  # of one block or sidecar. An edit history takes XMP to a few megabytes.
+MAX_BLOCKS = 100_000  # in one file: enough for the largest PNG that we read, in chunks of 8 KB
+
+P = ParamSpec("P")
+
+
+def read(file: IO[bytes], size: int) -> bytes:
+    """The next bytes of a file, or none if they are too many to be metadata."""
+    return file.read(size) if 0 <= size <= MAX_BYTES else b""
+
+
+def forgiving(parse: Callable[P, Facts]) -> Callable[P, Facts]:
+    """Make a parser answer broken input with no facts."""
+
+    @wraps(parse)
+    def attempt(*args: P.args, **keywords: P.kwargs) -> Facts:
+        try:
+            return parse(*args, **keywords)
+        except Exception:  # parsers raise almost anything
+            return Facts()
+
+    return attempt
+
+
+@forgiving
+def exif_facts(block: bytes) -> Facts:
+    return exif.facts(exif.directories(BytesIO(block.removeprefix(b"Exif\0\0"))))
+
+
+@forgiving
+def xmp_facts(block: bytes) -> Facts:
+    """What follows a packet's end is padding, or what is left of an older packet."""
+    return xmp.facts(block.partition(b"<?xpacket end")[0].rstrip(b"\0"))
+
+
+@forgiving
+def iptc_facts(block: bytes) -> Facts:
+    return iptc.facts(iptc.in_photoshop(block) or block)

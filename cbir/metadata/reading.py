@@ -1,0 +1,85 @@
+"""A photo's facts, gathered from its file, its sidecars and its name."""
+
+import os
+import struct
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from io import BufferedReader, BytesIO
+from itertools import islice
+from typing import IO
+
+from cbir.errors import BadPicture
+from cbir.images import files, formats
+from cbir.metadata import blocks, boxes, containers, names, places, raw, takeout, xmp
+from cbir.metadata.facts import Facts, merged
+from cbir.paths import AnyPath
+
+_SIGNATURE_BYTES = 64
+_MOST_SOURCES = 64  # blocks of metadata in one file, each of which may be large once unpacked
+_READERS: dict[str | None, Callable[[IO[bytes]], Iterator[Facts]]] = {
+    "JPEG": containers.jpeg,
+    "PNG": containers.png,
+    "WEBP": containers.webp,
+    "GIF": containers.gif,
+    "TIFF": containers.tiff,
+    "HEIF": boxes.heif,
+    "AVIF": boxes.heif,
+    "JXL": boxes.jxl,
+    "RAW": raw.raw,
+}
+
+
+def embedded(data: bytes) -> Facts:
+    """The facts inside a file's bytes. Broken metadata gives fewer facts, never an error."""
+    return _settled(_embedded(BytesIO(data)))
+
+
+def read(path: AnyPath, sidecars: Iterable[str] = (), data: bytes | None = None) -> Facts:
+    """All the facts of a photo, given the names of its sidecars, and its bytes if they are at hand.
+
+    Without them only the file's metadata is read. Raises `OSError` if the file cannot be read.
+    """
+    folder, name = os.path.split(path)
+    if data is None:
+        with files.regular_file(path) as (file, _):
+            own = _embedded(BufferedReader(file))
+    else:
+        own = _embedded(BytesIO(data))
+    # What is in an XMP sidecar was set to correct the file. Takeout only repeats or adds to it.
+    corrections, additions = [], []
+    for sidecar in sidecars:
+        text = _sidecar_bytes(os.path.join(folder, sidecar))
+        if sidecar.lower().endswith(".xmp"):
+            corrections.append(blocks.forgiving(xmp.facts)(text, "sidecar"))
+        else:
+            additions.append(blocks.forgiving(takeout.facts)(text))
+    return _settled([*corrections, *own, *additions, Facts(dates=names.dates_in(name))])
+
+
+def _embedded(file: IO[bytes]) -> list[Facts]:
+    reader = _READERS.get(formats.identify(file.read(_SIGNATURE_BYTES)))
+    file.seek(0)
+    found = []
+    with suppress(LookupError, ValueError, OverflowError, struct.error):  # a broken container
+        for facts in islice(reader(file) if reader else (), _MOST_SOURCES):
+            found.append(facts)  # what came before the damage is kept
+    return found
+
+
+def _sidecar_bytes(path: str) -> bytes:
+    with suppress(OSError, BadPicture), files.regular_file(path) as (file, size):
+        return blocks.read(file, size)
+    return b""
+
+
+def _settled(sources: list[Facts]) -> Facts:
+    """The sources merged, with each time in UTC as the clocks on the spot showed it."""
+    facts = merged(sources)
+    local = (
+        date._replace(time=places.local_time(date.time, facts.latitude, facts.longitude))
+        if date.time.tzinfo
+        else date
+        for date in facts.dates
+    )
+    return replace(facts, dates=tuple(local))
