@@ -54,7 +54,8 @@ class Progress:
 
 @dataclass
 class Job:
-    name: str
+    kind: str  # for programs, such as "index"
+    name: str  # for people
     work: Callable[[Progress], Any]
     owner: object = None
     progress: Progress = field(default_factory=Progress)
@@ -90,13 +91,15 @@ class Jobs:
         with self._changed:
             return self._queue[0] if self._queue else None
 
-    def submit(self, name: str, work: Callable[[Progress], Any], owner: object = None) -> Job:
-        """Queue work, unless a job of this name and owner is waiting and will do it anyway."""
+    def submit(
+        self, kind: str, name: str, work: Callable[[Progress], Any], owner: object = None
+    ) -> Job:
+        """Queue work, unless the same job of the same owner is waiting and will do it anyway."""
         with self._changed:
             for job in self._queue[1:]:
-                if (job.name, job.owner) == (name, owner):
+                if (job.kind, job.name, job.owner) == (kind, name, owner):
                     return job
-            job = Job(name, work, owner)
+            job = Job(kind, name, work, owner)
             self._queue.append(job)
             if len(self._queue) == 1:
                 threading.Thread(target=self._drain, args=[job], daemon=True).start()

@@ -6,10 +6,10 @@ from cbir.jobs import Jobs
 
 def test_jobs_run_in_turn_and_a_second_click_adds_no_third_run():
     jobs, gate, ran = Jobs(), threading.Event(), []
-    first = jobs.submit("index", lambda _: gate.wait())
-    jobs.submit("index", lambda _: None, owner="the sample")
-    second = jobs.submit("index", lambda _: ran.append("second"))
-    assert jobs.submit("index", lambda _: ran.append("third")) is second
+    first = jobs.submit("index", "Working", lambda _: gate.wait())
+    jobs.submit("index", "Working", lambda _: None, owner="the sample")
+    second = jobs.submit("index", "Working", lambda _: ran.append("second"))
+    assert jobs.submit("index", "Working", lambda _: ran.append("third")) is second
     assert (jobs.current, ran) == (first, [])
     gate.set()
     assert jobs.wait(30)
@@ -22,7 +22,7 @@ def test_cancel_stops_the_running_job_and_drops_the_others():
             progress.advance()
 
     jobs = Jobs()
-    submitted = [jobs.submit(name, forever) for name in ("index", "train")]
+    submitted = [jobs.submit(name, "Working", forever) for name in ("index", "train")]
     jobs.cancel()
     assert jobs.wait(30)
     assert [job.state for job in submitted] == ["cancelled", "cancelled"]
@@ -33,8 +33,11 @@ def test_a_failure_is_kept_for_the_user_and_later_jobs_still_run():
         raise NotFound("Plug it in.")
 
     jobs = Jobs()
-    expected, surprise = jobs.submit("a", refuse), jobs.submit("b", lambda _: 1 / 0)
-    fine = jobs.submit("c", lambda _: 7)
+    expected, surprise = (
+        jobs.submit("a", "Working", refuse),
+        jobs.submit("b", "Working", lambda _: 1 / 0),
+    )
+    fine = jobs.submit("c", "Working", lambda _: 7)
     assert jobs.wait(30)
     assert (expected.error, surprise.state, fine.result) == ("Plug it in.", "failed", 7)
     assert "division" not in surprise.error

@@ -56,16 +56,19 @@ class Site:
 
     def reindex(self, subject: bool = False) -> Job:
         return self._submit(
+            "index",
             "Turning on “Same subject”" if subject else "Indexing",
             lambda progress: self.library.index(subject=subject, progress=progress),
         )
 
     def train(self) -> Job:
-        return self._submit("Retraining", lambda progress: self.library.train(progress=progress))
+        return self._submit(
+            "train", "Retraining", lambda progress: self.library.train(progress=progress)
+        )
 
     def find_duplicates(self) -> Job:
         self.spares.discard()
-        return self._submit("Looking for duplicates", self.library.duplicates.find)
+        return self._submit("duplicates", "Looking for duplicates", self.library.duplicates.find)
 
     def dismiss(self, photos: list[int]) -> int:
         verdict = self.library.duplicates.dismiss(photos)
@@ -76,8 +79,8 @@ class Site:
         self.library.duplicates.restore(verdict)
         self.spares.discard()
 
-    def _submit(self, name: str, work: Callable[[Progress], object]) -> Job:
-        return self.jobs.submit(name, work, owner=self)  # the sample shares the queue
+    def _submit(self, kind: str, name: str, work: Callable[[Progress], object]) -> Job:
+        return self.jobs.submit(kind, name, work, owner=self)  # the sample shares the queue
 
     def close(self) -> None:
         """Stop all work and close the sample. The user's library belongs to whoever opened it."""
@@ -103,7 +106,7 @@ class SampleSite(Site):
             sample.create(self._photos)
             return self.library.index(self._photos, subject=subject, progress=progress)
 
-        return self._submit("Preparing the sample", prepare)
+        return self._submit("index", "Preparing the sample", prepare)
 
 
 # The site and library of the request in hand, in the manner of `flask.request`.

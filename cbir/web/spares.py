@@ -57,7 +57,9 @@ class SparesCheck:
             paths = {path for spare in found.spares for path in (spare.path, spare.keeper)}
             return _Checked(found, {path: _stamp(path) for path in paths}, listed)
 
-        self.job = self._jobs.submit(f"Checking {kind or 'all'} duplicates", check, owner=self)
+        self.job = self._jobs.submit(
+            "spares", f"Checking {kind or 'all'} duplicates", check, owner=self
+        )
         return self.job
 
     def discard(self) -> None:

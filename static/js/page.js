@@ -1,5 +1,7 @@
 // Fetching pages, and changing this one into another without losing focus or what was typed.
 
+import { Idiomorph } from "../vendor/idiomorph.js";
+
 export const main = document.querySelector("main");
 
 /** Listen on the document, so that the handler also serves elements that come later. */
@@ -31,27 +33,12 @@ export function notify(text) {
   document.getElementById("notices").replaceChildren(notice);
 }
 
-/** Make `node` like `model`, keeping every element that both have in the same place. */
+/** Make `node` like `model`. Open panels stay open, and a field in use keeps its text. */
 export function morph(node, model) {
-  if (node.nodeName !== model.nodeName || node.id !== model.id) return node.replaceWith(model);
-  if (node.nodeType !== Node.ELEMENT_NODE) {
-    if (node.data !== model.data) node.data = model.data;
-    return;
-  }
-  const value = model.value;
-  for (const name of new Set([...node.getAttributeNames(), ...model.getAttributeNames()])) {
-    const wanted = model.getAttribute(name);
-    if (name === "open" || node.getAttribute(name) === wanted) continue;
-    if (wanted === null) node.removeAttribute(name);
-    else node.setAttribute(name, wanted);
-  }
-  const [children, models] = [[...node.childNodes], [...model.childNodes]];
-  models.forEach((child, index) =>
-    children[index] ? morph(children[index], child) : node.append(child),
-  );
-  children.slice(models.length).forEach((child) => child.remove());
-  const typing = node === document.activeElement && node.matches("[type=date], [type=number]");
-  if (node.matches("select, input:not([type=file], [type=radio])") && !typing) node.value = value;
+  Idiomorph.morph(node, model, {
+    ignoreActiveValue: document.activeElement.matches("input:not([type=range], [type=color])"),
+    callbacks: { beforeAttributeUpdated: (name) => name !== "open" },
+  });
 }
 
 let shown = location.search;

@@ -55,7 +55,7 @@ def busy(jobs):
         while not released.wait(0.01):
             progress.check()
 
-    job = jobs.submit("Indexing", work)
+    job = jobs.submit("index", "Indexing", work)
     started.wait()
     try:
         yield job

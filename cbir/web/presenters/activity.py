@@ -8,6 +8,7 @@ from cbir.records import IndexReport
 
 @dataclass(frozen=True, slots=True)
 class Activity:
+    kind: str
     name: str
     state: str
     stage: str
@@ -24,6 +25,7 @@ def activity(job: Job | None) -> Activity | None:
         return None
     state, progress = job.state, job.progress
     return Activity(
+        kind=job.kind,
         name=job.name,
         state=state,
         stage=progress.stage,
