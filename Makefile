@@ -1,10 +1,15 @@
 # Every target makes its own virtual environment. Only Python 3.11+ is needed.
 PYTHON ?= python3
 VENV ?= .venv
+PINS ?= constraints.txt
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+RESOLVE := $(BIN)/uv pip compile --quiet --no-header --no-annotate
+# The docs promise that these need no compiler.
+PYTHONS := 3.11 3.12 3.13 3.14
+PLATFORMS := x86_64-manylinux_2_28 aarch64-manylinux_2_28 windows x86_64-apple-darwin aarch64-apple-darwin
 
-.PHONY: run test lint single-file benchmark
+.PHONY: run test lint single-file benchmark pins test-wheels test-versions
 
 # The folder travels in the environment, so that spaces and quotes in its name do no harm.
 run: export CBIR_PHOTOS = $(value PHOTOS)
@@ -21,23 +26,50 @@ lint: $(VENV)/.test
 
 single-file: $(VENV)/.test
 	mkdir -p dist
-	$(BIN)/shiv . --console-script cbir --python "/usr/bin/env python3" \
-		--output-file dist/cbir.pyz --quiet
+	$(BIN)/shiv . --constraint $(PINS) --console-script cbir \
+		--python "/usr/bin/env python3" --output-file dist/cbir.pyz --quiet
 
 benchmark: export CBIR_PHOTOS = $(value PHOTOS)
 benchmark: $(VENV)/.benchmark
 	$(BIN)/python -m benchmarks.speed "$$CBIR_PHOTOS" $(ARGS)
+
+# Pins what pyproject.toml has gained; ARGS=--upgrade renews all. PyTorch is left out, since the
+# right build depends on the machine.
+pins: $(VENV)/.pins
+	echo torch | $(RESOLVE) pyproject.toml --all-extras --excludes - --universal \
+		--python-version 3.11 --output-file $(PINS) $(ARGS) >/dev/null
+
+test-wheels: $(VENV)/.pins
+	@for python in $(PYTHONS); do for platform in $(PLATFORMS); do \
+		$(RESOLVE) pyproject.toml --constraints $(PINS) --only-binary :all: \
+			--python-version $$python --python-platform $$platform >/dev/null \
+			|| { echo "A wheel is missing for Python $$python on $$platform."; exit 1; }; \
+	done; done
+
+# Runs the tests twice, with the oldest and the newest dependencies that pyproject.toml allows.
+test-versions: $(VENV)/.pins
+	rm -rf build/versions && mkdir -p build/versions
+	set -e; for versions in lowest-direct highest; do \
+		venv=build/versions/$$versions; \
+		$(RESOLVE) pyproject.toml --python $(BIN)/python --resolution $$versions >$$venv.txt; \
+		$(MAKE) VENV=$$venv PINS=$$venv.txt $$venv/.test; \
+		$$venv/bin/python -m pytest $(ARGS); \
+	done
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(None if sys.version_info >= (3, 11) else sys.argv[1])' \
 		'cbir needs Python 3.11 or newer. Name one: make PYTHON=python3.12 ...'
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/.run: pyproject.toml | $(BIN)/python
+$(VENV)/.run: pyproject.toml $(PINS) | $(BIN)/python
 	@echo "Installing cbir into $(VENV); this takes a minute, once."
-	$(PIP) --editable .
+	$(PIP) --constraint $(PINS) --editable .
 	@touch $@
 
-$(VENV)/.test $(VENV)/.benchmark: $(VENV)/.%: pyproject.toml | $(BIN)/python
-	$(PIP) --editable ".[$*]"
+$(VENV)/.test $(VENV)/.benchmark: $(VENV)/.%: pyproject.toml $(PINS) | $(BIN)/python
+	$(PIP) --constraint $(PINS) --editable ".[$*]"
+	@touch $@
+
+$(VENV)/.pins: | $(BIN)/python
+	$(PIP) "uv>=0.14"
 	@touch $@
