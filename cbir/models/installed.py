@@ -1,0 +1,63 @@
+"""The models on this computer, converted for running. A model is named by its content."""
+
+import hashlib
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from cbir import images
+from cbir.errors import Unavailable
+
+PICTURE_TOWER, TEXT_TOWER = "picture.onnx", "text.onnx"
+VOCABULARY, TOKENIZER = "vocabulary.float16", "tokenizer.model"
+CHECKSUMS = "checksums.json"  # written last, so a folder that has it is complete
+
+_CONVERSION = 1  # raise it when the towers' output changes: photos are then described again
+
+
+def root() -> Path:
+    if named := os.environ.get("CBIR_MODELS"):
+        return Path(named)
+    import platformdirs
+
+    return platformdirs.user_data_path("cbir", appauthor=False) / "models"
+
+
+def name_for(sha256s: Mapping[str, str]) -> str:
+    """The same files give the same name, wherever they came from."""
+    content = json.dumps([_CONVERSION, sha256s], sort_keys=True).encode()
+    return f"siglip-{hashlib.sha256(content).hexdigest()[:16]}"
+
+
+def is_installed(model: str) -> bool:
+    return os.path.isfile(root() / model / CHECKSUMS)
+
+
+def record_checksums(model: str) -> None:
+    folder = root() / model
+    files = (PICTURE_TOWER, TEXT_TOWER, VOCABULARY, TOKENIZER)
+    checksums = {name: images.file_digest(folder / name).hex() for name in files}
+    (folder / CHECKSUMS).write_text(json.dumps(checksums))
+
+
+def is_intact(model: str, *files: str) -> bool:
+    """Whether these files, by default all, are as they were installed."""
+    folder = root() / model
+    try:
+        checksums = json.loads((folder / CHECKSUMS).read_bytes())
+        return all(
+            images.file_digest(folder / name).hex() == checksums[name]
+            for name in files or checksums
+        )
+    except (OSError, ValueError):
+        return False
+
+
+def checked_folder(model: str, *files: str) -> Path:
+    if not is_intact(model, *files):
+        raise Unavailable(
+            "The model for words and subject is missing or damaged on this computer; "
+            "run `cbir index --subject`, or press the button on the Admin page, to get it."
+        )
+    return root() / model
