@@ -1,13 +1,16 @@
 import pytest
 
-from cbir import Library
+from cbir import Library, models
 from cbir.indexing import pipeline
+from tests.models import tiny
+from tests.models.hub import serving_as_standard
 from tests.pictures import SAVED, fingerprint, save, scene
 
 
 @pytest.fixture(autouse=True)
 def _away_from_the_users_files(tmp_path, monkeypatch):
     monkeypatch.setenv("CBIR_DB", str(tmp_path / "default.db"))
+    monkeypatch.setenv("CBIR_MODELS", str(tmp_path / "models"))
     monkeypatch.delenv("CBIR_PASSWORD", raising=False)
     monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path / "data")
     monkeypatch.setattr("platformdirs.user_cache_path", lambda *_, **__: tmp_path / "cache")
@@ -40,6 +43,21 @@ def library(tmp_path):
 def indexed(library, photos):
     library.index(photos)
     return library
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    """A folder for `index(subject=...)`."""
+    if not (models.can_run() or tiny.in_ci):
+        pytest.skip("needs ONNX Runtime")
+    return tiny.save_model(tmp_path_factory.mktemp("published") / "tiny")
+
+
+@pytest.fixture
+def hub(tiny_model, monkeypatch):
+    """With this, `index(subject=True)` downloads the tiny model from this computer."""
+    with serving_as_standard(tiny_model, monkeypatch) as hub:
+        yield hub
 
 
 @pytest.fixture

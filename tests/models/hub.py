@@ -44,7 +44,9 @@ def serving_as_standard(folder, monkeypatch):
             for name, data in sorted(hub.files.items())
         }
         monkeypatch.setattr(installing, "STANDARD", Pin("makers/tiny", "abc123", files))
-        template = f"http://127.0.0.1:{hub.server_port}/{{repo_id}}/resolve/{{revision}}/{{filename}}"
+        template = (
+            f"http://127.0.0.1:{hub.server_port}/{{repo_id}}/resolve/{{revision}}/{{filename}}"
+        )
         monkeypatch.setattr("huggingface_hub.constants.HUGGINGFACE_CO_URL_TEMPLATE", template)
         monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
         threading.Thread(target=hub.serve_forever, args=[0.01], daemon=True).start()

@@ -15,7 +15,6 @@ from cbir.jobs import Progress
 from cbir.models import download, installed, installing
 from tests.models import tiny
 
-pytestmark = tiny.needs_runtime
 WEIGHTS = "model.safetensors"
 
 
@@ -73,7 +72,7 @@ def test_progress_counts_the_download_and_can_cancel_it(hub, monkeypatch):
     assert starts(hub)[0] >= 49_000
 
 
-@pytest.mark.parametrize("spoil", [lambda data: data[:-1] + b"?", lambda data: data * 2])
+@pytest.mark.parametrize("spoil", [lambda data: data[::-1], lambda data: data * 2])
 def test_a_wrong_download_is_discarded(hub, spoil):
     right = hub.files[WEIGHTS]
     hub.files[WEIGHTS] = spoil(right)
@@ -127,12 +126,14 @@ def test_a_sound_copy_in_the_hubs_cache_is_used(
     assert starts(hub) == downloads
 
 
+@pytest.mark.usefixtures("tiny_model")
 def test_a_folder_is_not_needed_once_installed(tmp_path):
     model = install(tiny.save_model(tmp_path / "stick", seed=1))
     shutil.rmtree(tmp_path / "stick")
     assert models.text_encoder(model).encode("a dog").shape == (tiny.WIDTH,)
 
 
+@pytest.mark.usefixtures("tiny_model")
 def test_a_damaged_install_is_refused_and_then_mended(tmp_path):
     source = tiny.save_model(tmp_path / "source", seed=2)
     model = install(source)

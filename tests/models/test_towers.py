@@ -19,7 +19,6 @@ from tests.models import tiny
 from tests.models.oracle import Oracle, needs_oracle
 from tests.pictures import scene
 
-pytestmark = tiny.needs_runtime
 SIDE = tiny.PATCH * tiny.GRID
 
 

@@ -5,15 +5,11 @@ import json
 import os
 
 import numpy as np
-import pytest
-
-from cbir import models
 
 WIDTH, HIDDEN, HEADS, LAYERS = 32, 48, 4, 3
 PATCH, GRID, LENGTH, TOKENS = 4, 6, 16, 300
 
 in_ci = bool(os.environ.get("CI"))  # where a test fails rather than skip
-needs_runtime = pytest.mark.skipif(not (models.can_run() or in_ci), reason="needs ONNX Runtime")
 
 
 def save_model(folder, seed=0):
