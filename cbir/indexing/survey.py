@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from cbir.indexing import changes
 from cbir.indexing.walk import File, Listing, walk
 from cbir.jobs import Progress
-from cbir.paths import from_key, last_name
+from cbir.paths import from_key, keys_above, last_name
 from cbir.records import FolderState
 from cbir.store import files, folders, skipped
 from cbir.store.database import Database
@@ -61,11 +61,12 @@ class Survey:
     failures: list[Failure] = field(default_factory=list)  # new, or with a new reason
     recovered: set[bytes] = field(default_factory=set)  # failures that no longer stand
     unreachable: dict[bytes, FolderState] = field(default_factory=dict)
+    inodes: dict[bytes, int] = field(default_factory=dict)  # of the folders that were listed
     unchanged: int = 0
 
     def state_of(self, key: bytes) -> FolderState:
-        above = (state for folder, state in self.unreachable.items() if key.startswith(folder))
-        return next(above, "online")
+        states = map(self.unreachable.get, keys_above(key))
+        return next(filter(None, states), "online")
 
     def has_looked_at(self, key: bytes) -> bool:
         return key.startswith(self.tops) and self.state_of(key) == "online"
@@ -131,6 +132,7 @@ class _Surveyor:
                 self._fail(read_error(listing.key, listing.error))
             return
         self._mounts.add(listing.mount)
+        self._found.inodes[listing.key] = listing.inode
         for name, error in listing.unread.items():
             if error:
                 self._fail(read_error(listing.key + name, error))

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cbir import images
-from cbir.indexing.stamp import stamp_values
+from cbir.indexing.stamp import Stamp, stamp_values
 from cbir.paths import folder_key, from_key
 from cbir.store.files import StampValues
 from cbir.store.folders import Scope
@@ -67,6 +67,7 @@ class Listing:
 
     key: bytes
     mount: bytes  # where the drive, share or link that leads here is attached
+    inode: int = 0
     pictures: dict[bytes, StampValues] = field(default_factory=dict)
     links: set[bytes] = field(default_factory=set)  # those of the pictures that are links
     # Names that are there but cannot be looked at, each with the error if there was one.
@@ -123,7 +124,8 @@ class _Walk:
                 if real in self._seen or not self._scope.covers(key):
                     continue
                 self._seen.add(real)
-                device = os.stat(from_key(key)).st_dev
+                status = os.stat(from_key(key))
+                device, listing.inode = status.st_dev, Stamp.of(status).inode
                 if parent_device not in (None, device):
                     listing.mount = key
                 self._list(listing, device)
