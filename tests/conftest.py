@@ -1,7 +1,11 @@
+from pathlib import Path
+
 import pytest
 
 from cbir import Library, models
 from cbir.indexing import pipeline
+from cbir.indexing.describe import describe_file
+from cbir.workers import Workers
 from tests.models import tiny
 from tests.models.hub import serving_as_standard
 from tests.pictures import SAVED, fingerprint, save, scene
@@ -63,3 +67,23 @@ def hub(tiny_model, monkeypatch):
 @pytest.fixture
 def _small_batches(monkeypatch):
     monkeypatch.setattr(pipeline, "_BATCH_ITEMS", 1)
+
+
+@pytest.fixture
+def decoded(monkeypatch):
+    """The names of the files that are decoded from here on."""
+    names, call = [], Workers.call
+
+    def spy(self, function, *arguments):
+        if function is describe_file:
+            names.append(Path(arguments[0]).name)
+        return call(self, function, *arguments)
+
+    monkeypatch.setattr(Workers, "call", spy)
+    return names
+
+
+@pytest.fixture
+def _no_workers(monkeypatch):
+    """Decode in this process, which saves the time that workers take to start."""
+    monkeypatch.setattr(Workers, "call", lambda _, function, *arguments: function(*arguments))

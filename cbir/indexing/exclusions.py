@@ -150,5 +150,7 @@ class _Follower:
                 key: self._to_read[key]
                 for key in keys
                 if not folders.totals(db, key).photos
-                and not all(files.has_namesake(db, name, stamp.size) for name, stamp in _sample(key))
+                and not all(
+                    files.has_namesake(db, name, stamp.size) for name, stamp in _sample(key)
+                )
             }
