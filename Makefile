@@ -39,6 +39,7 @@ pins: $(VENV)/.pins
 	echo torch | $(RESOLVE) pyproject.toml --all-extras --excludes - --universal \
 		--python-version 3.11 --output-file $(PINS) $(ARGS) >/dev/null
 
+test-wheels: export MACOSX_DEPLOYMENT_TARGET = 14.0
 test-wheels: $(VENV)/.pins
 	@for python in $(PYTHONS); do for platform in $(PLATFORMS); do \
 		$(RESOLVE) pyproject.toml --constraints $(PINS) --only-binary :all: \

@@ -41,7 +41,7 @@ class TextEncoder:
 
         threads = min(_TEXT_THREADS, os.cpu_count() or 1)
         self._session = open_session(folder / installed.TEXT_TOWER, threads)
-        self._length, self._width = self._session.get_inputs()[0].shape
+        self._length, self._width = map(int, self._session.get_inputs()[0].shape)
         self._vocabulary = folder / installed.VOCABULARY
         self._tokenizer = SentencePieceProcessor(
             model_proto=(folder / installed.TOKENIZER).read_bytes()

@@ -16,7 +16,7 @@ _IR_VERSION = 8  # the one that goes with those; the default is too new for olde
 
 
 class Graph:
-    """A graph from one float32 input to one output. Every ONNX operator is a method."""
+    """A graph from one float32 input to one output. Operators with one result are methods."""
 
     input: Value = "input"
 
@@ -28,18 +28,19 @@ class Graph:
         )
         self._graph = self._model.graph
 
-    def __getattr__(self, operator: str) -> Callable[..., Any]:
-        """Operands are values or constants, with "" for one left out. Keywords are attributes."""
+    def __getattr__(self, operator: str) -> Callable[..., Value]:
+        return lambda *operands, **attributes: self.node(operator, 1, *operands, **attributes)[0]
 
-        def add(*operands: Value | ArrayLike, outputs: int = 1, **attributes: Any) -> Any:
-            inputs = [x if isinstance(x, Value) else self._constant(x) for x in operands]
-            results = [f"{operator}{len(self._graph.node)}.{n}" for n in range(outputs)]
-            domain = _RUNTIME_DOMAIN if operator in _RUNTIME_OPERATORS else ""
-            node = helper.make_node(operator, inputs, results, domain=domain, **attributes)
-            self._graph.node.append(node)
-            return results[0] if outputs == 1 else results
-
-        return add
+    def node(
+        self, operator: str, outputs: int, *operands: Value | ArrayLike, **attributes: Any
+    ) -> list[Value]:
+        """Apply an operator to values or constants, with "" for an operand that is left out."""
+        inputs = [x if isinstance(x, Value) else self._constant(x) for x in operands]
+        results = [f"{operator}{len(self._graph.node)}.{n}" for n in range(outputs)]
+        domain = _RUNTIME_DOMAIN if operator in _RUNTIME_OPERATORS else ""
+        node = helper.make_node(operator, inputs, results, domain=domain, **attributes)
+        self._graph.node.append(node)
+        return results
 
     def finish(self, output: Value) -> bytes:
         """The content of an `.onnx` file."""

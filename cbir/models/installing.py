@@ -48,8 +48,8 @@ def install(source: Path | None, progress: Progress) -> str:
     """
     if not can_run():
         raise Unavailable(
-            "Search by words and subject needs ONNX Runtime, which is not installed; "
-            "it is made for 64-bit Windows and Linux, and for Macs with Apple silicon."
+            "Search by words and subject needs ONNX Runtime, which is not made for this Python; "
+            "install cbir with Python 3.13 to use it."
         )
     model = _identify(source, progress) if source else standard_name()
     if installed.is_intact(model):

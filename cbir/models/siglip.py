@@ -71,7 +71,7 @@ class _Tower:
     def __init__(self, graph: Graph, weights: Weights, count: int, exact: bool) -> None:
         self._graph, self._weights, self._exact = graph, weights, exact
         self._count = count
-        self._sizes: Value = graph.Identity(np.ones((count, 1)))  # patches in each token
+        self._sizes = graph.Identity(np.ones((count, 1)))  # patches in each token
 
     def normalize(self, x: Value, name: str) -> Value:
         scale, shift = self._weights.pair(name)
@@ -87,9 +87,8 @@ class _Tower:
         )
         parts = self._linear(self.normalize(x, f"{layer}.layer_norm1"), *stacked)
         by_head = graph.Reshape(parts, [self._count, 3 * weights.heads, -1])
-        queries, keys, values = graph.Split(
-            graph.Transpose(by_head, perm=[1, 0, 2]), num_outputs=3, outputs=3
-        )
+        by_head = graph.Transpose(by_head, perm=[1, 0, 2])
+        queries, keys, values = graph.node("Split", 3, by_head, num_outputs=3)
         scores = graph.MatMul(queries, graph.Transpose(keys, perm=[0, 2, 1]))
         mixed = graph.Transpose(graph.MatMul(self._shares(scores), values), perm=[1, 0, 2])
         mixed = graph.Reshape(mixed, [self._count, -1])
@@ -120,10 +119,9 @@ class _Tower:
         products = graph.Gemm(graph.Gather(x, even), graph.Gather(x, odd), transB=1, alpha=2.0)
         distances = graph.Sub(pairwise_sums(graph.ReduceSumSquare(x, [1])), products)
         costs = graph.Div(distances, pairwise_sums(graph.Reciprocal(self._sizes)))
-        _, order = graph.TopK(
-            graph.ReduceMin(costs, [1], keepdims=0), [len(even)], largest=0, outputs=2
-        )
-        merged, kept = graph.Split(order, [pairs, len(even) - pairs], outputs=2)
+        cheapest = graph.ReduceMin(costs, [1], keepdims=0)
+        _, order = graph.node("TopK", 2, cheapest, [len(even)], largest=0)
+        merged, kept = graph.node("Split", 2, order, [pairs, len(even) - pairs])
         targets = graph.Gather(graph.ArgMin(costs, axis=1), merged)
 
         def totals(rows: Value) -> Value:
@@ -148,9 +146,8 @@ class _Tower:
         queries = (matrices[0] @ probe + biases[0]) * math.sqrt(heads / len(probe))
         scores = graph.Gemm(np.einsum("hd,hdw->hw", queries, matrices[1]), x, transB=1)
         means = graph.Unsqueeze(graph.MatMul(self._shares(scores), x), [2])
-        values = graph.Add(
-            graph.Reshape(graph.MatMul(matrices[2], means), [1, -1]), biases[2].ravel()
-        )
+        values = graph.Reshape(graph.MatMul(matrices[2], means), [1, -1])
+        values = graph.Add(values, biases[2].ravel())
         return graph.Gemm(values, *weights.pair("head.attention.out_proj"), transB=1)
 
     def _shares(self, scores: Value) -> Value:
