@@ -75,6 +75,8 @@ def facts(found: Directories) -> Facts:
         or _user_comment(details),
         title=_windows_text(main, Tag.XPTitle),
         rating=rating if isinstance(rating, int) else None,
+        creator=_text(main, Tag.Artist),
+        rights=_text(main, Tag.Copyright),
     )
 
 

@@ -31,6 +31,9 @@ class Facts:
     caption: str | None = None
     title: str | None = None
     rating: int | None = None  # 1 to 5 stars, 0 for none given, -1 for rejected
+    label: str | None = None  # a color, mostly
+    creator: str | None = None
+    rights: str | None = None
 
     @property
     def date(self) -> Date | None:
@@ -47,7 +50,7 @@ def merged(sources: Sequence[Facts]) -> Facts:
     return Facts(
         dates=ranked(*(date for facts in sources for date in facts.dates)),
         captured=_first(facts.captured for facts in sources),
-        camera=_first(_line(facts.camera, _LONGEST_NAME) for facts in sources),
+        camera=_first(_line(facts.camera) for facts in sources),
         latitude=latitude,
         longitude=longitude,
         location=_first(_names(facts.location) for facts in sources) or (),
@@ -56,6 +59,9 @@ def merged(sources: Sequence[Facts]) -> Facts:
         caption=_first(_caption(facts.caption) for facts in sources),
         title=_first(_caption(facts.title) for facts in sources),
         rating=next((facts.rating for facts in sources if facts.rating in range(-1, 6)), None),
+        label=_first(_line(facts.label) for facts in sources),
+        creator=_first(_line(facts.creator) for facts in sources),
+        rights=_first(_line(facts.rights) for facts in sources),
     )
 
 
@@ -87,7 +93,7 @@ def _is_position(position: tuple[float | None, float | None]) -> bool:
     return abs(latitude) <= 90 and abs(longitude) <= 180
 
 
-def _line(text: str | None, longest: int) -> str:
+def _line(text: str | None, longest: int = _LONGEST_NAME) -> str:
     return " ".join(UNPRINTABLE.sub(" ", (text or "")[:longest]).split())
 
 
@@ -97,5 +103,5 @@ def _caption(text: str | None) -> str:
 
 
 def _names(names: Iterable[str]) -> tuple[str, ...]:
-    distinct = dict.fromkeys(filter(None, (_line(name, _LONGEST_NAME) for name in names)))
+    distinct = dict.fromkeys(filter(None, map(_line, names)))
     return tuple(distinct)[:_MOST_NAMES]

@@ -9,7 +9,7 @@ from cbir.metadata.facts import Facts, decoded
 _HEADER = struct.Struct(">BBBH")  # marker, record, field, length
 _MARKER = 0x1C
 _APPLICATION_RECORD = 2
-_TITLE, _KEYWORD, _HEADLINE, _CAPTION = 5, 25, 105, 120
+_TITLE, _KEYWORD, _CREATOR, _HEADLINE, _RIGHTS, _CAPTION = 5, 25, 80, 105, 116, 120
 _DATE, _TIME, _DIGITIZED_DATE, _DIGITIZED_TIME = 55, 60, 62, 63
 _LOCATION = (92, 90, 95, 101)  # spot, city, state, country
 _PHOTOSHOP_RESOURCE = b"8BIM\x04\x04"
@@ -29,6 +29,8 @@ def facts(records: bytes) -> Facts:
         keywords=tuple(fields[_KEYWORD]),
         caption=one(_CAPTION),
         title=one(_TITLE) or one(_HEADLINE),
+        creator=one(_CREATOR),
+        rights=one(_RIGHTS),
     )
 
 

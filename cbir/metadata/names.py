@@ -22,7 +22,7 @@ _SPELLINGS = [
     for spelling in (
         rf"(?<!\d){_YEAR}(?P<gap>[-_. ]?){_MONTH}(?P=gap){_DAY}{_END}",
         # Only with dots, and in Telegram's exports, is the day sure to come first.
-        rf"(?<![\d.]){_DAY}\.{_MONTH}\.{_YEAR}{_END}",
+        rf"(?<![\d.])(?P<day>0?[1-9]|[1-3]\d)\.(?P<month>0?[1-9]|1[0-2])\.{_YEAR}{_END}",
         rf"@{_DAY}-{_MONTH}-{_YEAR}{_END}",
         rf"^{_YEAR}-{_MONTH}(?![-_.]?\d)",
     )
@@ -31,9 +31,12 @@ _SPELLINGS = [
 _TIMESTAMP = re.compile(
     r"(?:FB_IMG_|IMG_|mmexport|wx_camera_|Screenshot_|FaceApp_)?(1[3-9]\d{8})\d{3}(?!\w)"
 )
-# A UUID or a hash has runs of digits that can look like anything.
+# A UUID, a hash, or the numbers of a download from Facebook or Flickr have runs of digits that
+# can look like anything.
 _RANDOM = re.compile(
-    r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|(?=[a-f]*\d+[a-f]+\d)[\da-f]{12,}", re.IGNORECASE
+    r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|(?=[a-f]*\d+[a-f]+\d)[\da-f]{12,}"
+    r"|^\d+_[\da-f]{10,}_(?:\d+_)?[a-z]\b",
+    re.IGNORECASE,
 )
 
 

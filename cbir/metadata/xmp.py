@@ -73,6 +73,9 @@ def facts(packet: bytes, capture_source: DateSource = "xmp") -> Facts:
         caption=one(f"{_DC}description") or one(f"{_EXIF}UserComment"),
         title=one(f"{_DC}title") or one(f"{_PHOTOSHOP}Headline"),
         rating=_whole_number(one(f"{_XMP}Rating")),
+        label=one(f"{_XMP}Label"),
+        creator=", ".join(properties[f"{_DC}creator"]),
+        rights=one(f"{_DC}rights"),
     )
 
 
