@@ -20,7 +20,8 @@ from cbir import images
 from cbir.descriptors.base import WorkingImage
 from cbir.descriptors.sketch import sketch, unpacked
 from cbir.evaluation.labelled import temporary_library
-from cbir.indexing import editions
+from cbir.indexing import vector_sets
+from cbir.methods import COPY
 
 
 def rows(real, size):
@@ -46,7 +47,7 @@ def main():
             write(
                 database,
                 library.path.parent,
-                [editions.current(database, "copy")],
+                [vector_sets.current(database, COPY)],
                 rows(real, size),
             )
             began = time.process_time()

@@ -12,7 +12,7 @@ from cbir.store import files, folders, vectors, window
 PER_FOLDER = 100
 
 
-def write(database, root, editions, rows):
+def write(database, root, vector_sets, rows):
     """A row is a content number (equal for identical files), a thumbnail, and vectors by name."""
     with database.writing() as db:
         folders.add_root(db, folder_key(root))
@@ -35,7 +35,7 @@ def write(database, root, editions, rows):
             name = b"IMG_%07d.jpg" % row
             place = files.Place(folders.ensure(db, key, None), name, 10**9 + number, 0, 0)
             id = files.add(db, place, content, thumbnail)
-            vectors.put(db, id, {one.id: described[one.name].tobytes() for one in editions})
+            vectors.put(db, id, {one.id: described[one.name].tobytes() for one in vector_sets})
             if row % 5000 == 0:
                 window.trim_log(db)
                 db.commit()

@@ -2,8 +2,7 @@
 
 from benchmarks.paper_output import arguments, save, show
 from cbir.evaluation.report import curves
-from cbir.evaluation.scoring import Method, compare
-from cbir.measures import JOINT_MEASURES
+from cbir.evaluation.scoring import Setting, compare
 
 MEASURES = ("mi", "nmi", "mid", "kld", "nc", "l2", "l1")
 CLASSES = ("horses", "dinosaurs", "flowers")
@@ -13,8 +12,8 @@ def main(argv=None):
     parser = arguments(__doc__)
     parser.add_argument("--classes", nargs="+", default=CLASSES, help="those that are queries")
     options = parser.parse_args(argv)
-    methods = [Method("pattern", measure) for measure in MEASURES]
-    methods += [Method("pattern", measure, "parzen") for measure in JOINT_MEASURES]
+    methods = [Setting("pattern", measure) for measure in MEASURES]
+    methods += [Setting("pattern", measure, "parzen") for measure in ("mi", "nmi", "mid")]
     evaluation = compare(options.folder, methods, options.classes)
     show(
         f"{evaluation.queries} queries in {evaluation.photos} photos",

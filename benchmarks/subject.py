@@ -19,12 +19,13 @@ from benchmarks.copies import photos_in
 from benchmarks.rows import write
 from benchmarks.speed.table import compare, heading, times
 from cbir import images
-from cbir.descriptors import model_files, subject
 from cbir.evaluation import evaluate
 from cbir.evaluation.labelled import class_of, temporary_library
 from cbir.evaluation.metrics import average_precision
-from cbir.indexing import editions
+from cbir.indexing import vector_sets
+from cbir.jobs import Progress
 from cbir.measures.dense import blend_directions, unit
+from cbir.methods import SUBJECT, model_files, subject
 
 BATCH = 32
 TIMED_PHOTOS = 200
@@ -86,9 +87,10 @@ def search_beside_faiss(model, paths):
     flat = faiss.IndexFlatIP(vectors.shape[1])
     flat.add(unit(vectors))
     with temporary_library() as library:
-        edition = editions.current(library._database, "subject", model.encode())
+        vector_sets.turn_on(library._database, SUBJECT, None, Progress())
+        vector_set = vector_sets.current(library._database, SUBJECT)
         rows = ((number, b"", {"subject": vector}) for number, vector in enumerate(vectors))
-        write(library._database, library.path.parent, [edition], rows)
+        write(library._database, library.path.parent, [vector_set], rows)
         ours = times(lambda id: library.search(id, by="subject"), range(1, QUERIES + 1))
     theirs = times(lambda query: flat.search(query[None], 51), unit(queries))
     heading(f"{SEARCHED:,} vectors")

@@ -5,10 +5,11 @@ from functools import lru_cache
 from sqlite3 import Connection
 from typing import Any, TypeVar
 
-from cbir.descriptors import subject
+from cbir import methods
 from cbir.errors import BadOption
+from cbir.methods.base import Method
 from cbir.paths import AnyPath, from_key
-from cbir.records import Folder, Page, Status, SubjectStatus
+from cbir.records import Folder, MethodStatus, Page, Status
 from cbir.store import browse, exclusions, folders, format, photos, skipped, vectors
 from cbir.store.database import Database
 
@@ -70,7 +71,8 @@ class Browser:
 
 def _status(db: Connection) -> Status:
     scope, everything = folders.scope(db), folders.totals(db)
-    pattern, by_subject = vectors.active(db, "pattern"), vectors.active(db, "subject")
+    by_method = {method.name: _method_status(db, method) for method in methods.in_order()}
+    learning = [vectors.active(db, method.name) for method in methods.in_order() if method.learn]
     return Status(
         photos=everything.photos,
         offline=everything.offline,
@@ -80,10 +82,17 @@ def _status(db: Connection) -> Status:
         folders=folders.added(db),
         excluded=[from_key(key) for key in scope.exclusions],
         exclusions=exclusions.listed(db),
-        own_codebook=bool(pattern and pattern.model),
-        subject=SubjectStatus(
-            installed=subject.installed(),
-            model=by_subject.model.decode() if by_subject and by_subject.model else None,
-            described=vectors.described(db, by_subject) if by_subject else 0,
-        ),
+        own_codebook=any(vector_set and vector_set.model for vector_set in learning),
+        methods=by_method,
+        subject=by_method[methods.SUBJECT.name],
+    )
+
+
+def _method_status(db: Connection, method: Method) -> MethodStatus:
+    vector_set = vectors.active(db, method.name)
+    model = vector_set.model if vector_set and method.model else None
+    return MethodStatus(
+        installed=method.model is None or method.model.installed(),
+        model=model.decode() if model else None,
+        described=vectors.described(db, vector_set) if vector_set else 0,
     )

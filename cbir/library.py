@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, Unpack
 
 from cbir import indexing
 from cbir.browsing import Browser
@@ -27,8 +27,8 @@ from cbir.records import (
 )
 from cbir.search import comparison
 from cbir.search.engine import Engine
-from cbir.search.examples import Examples, Query, find_photo
-from cbir.search.options import Colors, Day, Options, Region
+from cbir.search.examples import ExampleReader, PictureSource, find_photo
+from cbir.search.options import Options, Region, check_options
 from cbir.store import photos, skipped
 from cbir.store.database import Database
 
@@ -55,12 +55,12 @@ class Library:
         """Open the file, or create it. The default is `$CBIR_DB`, or in the user's data folder."""
         self.path = absolute(path or default_path())
         self._database = Database(self.path)
-        self._examples = Examples()
-        self._engine = Engine(self._database, self._examples)
+        self._reader = ExampleReader()
+        self._engine = Engine(self._database, self._reader)
         self._browser = Browser(self._database)
 
     def close(self) -> None:
-        self._examples.close()
+        self._reader.close()
         self._database.close()
 
     def __enter__(self) -> Self:
@@ -73,64 +73,40 @@ class Library:
 
     def search(
         self,
-        query: Query | None = None,
+        query: PictureSource | None = None,
         *,
-        by: str | None = None,
-        measure: str | None = None,
-        k: int | None = None,
-        epsilon: float | None = None,
-        max_distance: float | None = None,
-        joint: str | None = None,
-        region: Region | None = None,
-        like: Sequence[Query] = (),
-        unlike: Sequence[Query] = (),
-        colors: Colors | None = None,
-        folder: AnyPath | None = None,
-        after: Day | None = None,
-        before: Day | None = None,
+        like: Sequence[PictureSource] = (),
+        unlike: Sequence[PictureSource] = (),
+        **options: Unpack[Options],
     ) -> Result:
-        """Find the photos nearest to a picture.
+        """Find the photos nearest to a picture, or to some colors.
 
         Args:
             query: A path, a Pillow image, a file's bytes, or the id of a library photo, which is
                 then left out of its own matches.
-            by: `look`, `color`, `pattern`, `copy` or `subject`.
-            measure: The distance, for `color` and `pattern`.
-            k: The most matches to give: by default 50, or all of them with `max_distance`.
-            epsilon: Compare only photos whose entropy is within this many bits of the query's.
-            max_distance: Give only matches that are at most this far.
-            joint: `cooccurrence` or `parzen`, for the measures of mutual information.
-            region: The part of the query to use: left, top, right and bottom, from 0 to 1.
             like: More examples of what is wanted.
             unlike: Examples of what is not.
-            colors: One to five colors with their shares, in place of a picture.
-            folder: Only photos in or below this folder.
-            after: Only photos taken on or after this day.
-            before: Only photos taken on or before this day.
+            options: The method, the measure and the filters, which `Options` explains.
         """
-        options = Options(
-            by, measure, k, epsilon, max_distance, joint, region, colors, folder, after, before
-        )
-        return self._engine.search(query, like, unlike, options)
+        return self._engine.search(query, like, unlike, check_options(options))
 
     def warm_up(self) -> None:
         """Load what the first searches would have to."""
         for photo in self.browse(limit=1).photos:
-            for by in (None, "copy"):
-                with suppress(NotFound, Unavailable):
-                    self.search(photo.id, by=by)
+            with suppress(NotFound, Unavailable):
+                self.search(photo.id, copies_first=True)
 
-    def profile(self, query: Query, region: Region | None = None) -> Profile:
+    def profile(self, query: PictureSource, region: Region | None = None) -> Profile:
         """A picture's color histogram and its entropy."""
         with self._database.reading() as db:
-            return comparison.profile(db, self._examples.open(db, query, region))
+            return comparison.profile(db, self._reader.open(db, query, region))
 
     def distances(
-        self, query: Query, photo_id: int, region: Region | None = None
+        self, query: PictureSource, photo_id: int, region: Region | None = None
     ) -> dict[str, dict[str, float]]:
         """The distance from a query to one photo, by method and measure, before any rerank."""
         with self._database.reading() as db:
-            pair = self._examples.open(db, query, region), self._examples.open(db, photo_id)
+            pair = self._reader.open(db, query, region), self._reader.open(db, photo_id)
             return comparison.distances(db, *pair)
 
     @cached_property
@@ -151,9 +127,9 @@ class Library:
         """
         return indexing.index(self._database, folders, subject, progress or Progress())
 
-    def train(self, progress: Progress | None = None) -> None:
-        """Learn the codebook of `pattern` from this library's photos."""
-        indexing.train(self._database, progress or Progress())
+    def train(self, progress: Progress | None = None, *, reset: bool = False) -> None:
+        """Learn the codebook of `pattern` from these photos or, with `reset`, use the built-in."""
+        indexing.train(self._database, reset, progress or Progress())
 
     def add_folder(self, *folders: AnyPath, separate: bool = False) -> None:
         """Add folders for the next `index` to read.
@@ -229,7 +205,7 @@ class Library:
     def preview(self, query: int | bytes, side: int = 2048) -> bytes:
         """A JPEG, for any browser, of a photo or of a file's bytes."""
         with self._database.reading() as db:
-            return self._examples.preview(db, query, side)
+            return self._reader.preview(db, query, side)
 
     def status(self) -> Status:
         return self._browser.status()

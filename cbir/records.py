@@ -125,9 +125,9 @@ class Page:
 
 
 @dataclass(frozen=True, slots=True)
-class SubjectStatus:
-    installed: bool
-    model: str | None  # `name@digest`; None until the feature is turned on
+class MethodStatus:
+    installed: bool  # whether this machine can run it
+    model: str | None  # `name@digest`, for a method that needs a model and is turned on
     described: int
 
 
@@ -142,4 +142,5 @@ class Status:
     excluded: list[str]
     exclusions: list[Exclusion]  # the same folders, with what became of each
     own_codebook: bool  # whether `pattern` was retrained on these photos
-    subject: SubjectStatus
+    methods: dict[str, MethodStatus]
+    subject: MethodStatus  # the same as among `methods`

@@ -14,3 +14,8 @@ def printable(text: str | os.PathLike[str]) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def quoted(value: object) -> str:
+    """The start of what a user gave, for a message about it."""
+    return f"'{printable(str(value)[:60])}'"

@@ -12,8 +12,6 @@ from dataclasses import asdict
 import pytest
 
 from cbir.cli import main
-from cbir.cli.arguments import SEARCH_OPTIONS
-from cbir.search.options import OPTIONS
 from tests.pictures import save, scene
 
 
@@ -41,7 +39,6 @@ def test_index_reports_its_counts_and_skipped_files(cbir, photos):
 
 
 def test_search_gives_what_python_gives(cbir, indexed, photos):
-    assert set(SEARCH_OPTIONS) == set(OPTIONS)
     query = photos / "1.jpg"
     flags = [
         "--measure",

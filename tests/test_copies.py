@@ -6,14 +6,15 @@ import pytest
 from PIL import Image, ImageDraw, ImageEnhance, ImageFont, ImageOps
 
 from cbir import images
-from cbir.descriptors.base import Shortlist, WorkingImage
-from cbir.descriptors.copy import COPY
+from cbir.descriptors.base import WorkingImage
 from cbir.descriptors.planes import TURNS, turned, turned_image
 from cbir.descriptors.sketch import LENGTH, all_turns, unpacked
 from cbir.matching.resemblance import Resemblance
-from cbir.measures.base import Rows
+from cbir.measures.base import Rows, Shortlist
+from cbir.methods import COPY
 from tests.pages import screenshot
 from tests.pictures import save, scene
+from tests.test_pattern import photo
 
 
 def captioned(image, under=False):
@@ -41,7 +42,7 @@ EDITS = {
 
 
 def describe(image):
-    return COPY.describe(WorkingImage(image))
+    return COPY.descriptor.describe(WorkingImage(image))
 
 
 def copies(library, query, **options):
@@ -195,3 +196,23 @@ def test_the_first_stage_agrees_with_a_plain_loop():
             expected.append(layout if layout < 0.15 else 0.15 + 0.85 * colors)
         assert Resemblance(query).distances(vectors) == pytest.approx(expected, abs=1e-6)
         assert Resemblance(query).bounds(Rows(vectors)) == pytest.approx(expected, abs=1e-6)
+
+
+def test_golden_sketch():
+    """If these change, raise the version of the sketch."""
+    sketch = unpacked(describe(photo("china")))
+    np.testing.assert_allclose(sketch["layouts"][0, ::4], [-15, 15, 3, 30, -15, -5, 9, -6], atol=1)
+    np.testing.assert_allclose(
+        sketch["grid"][2::5, 2::5].ravel(),
+        [208, 217, 236, 248, 200, 84, 235, 240, 71, 97, 199, 148, 78, 112, 56, 41],
+        atol=1,
+    )
+    np.testing.assert_allclose(
+        sketch["colors"].reshape(8, -1).sum(axis=1),
+        [259, 313, 194, 226, 182, 164, 126, 214],
+        atol=4,
+    )
+    assert (sketch["inside"].tolist(), sketch["shape"]) == (
+        [0, 0, 1, 1],
+        pytest.approx(1.5, abs=0.01),
+    )

@@ -1,7 +1,6 @@
 """The manual's examples run, and nothing is left out of it."""
 
 import argparse
-import inspect
 import os
 import re
 import shutil
@@ -14,7 +13,8 @@ import pytest
 
 from cbir import Library, records
 from cbir.cli.parser import build_parser
-from cbir.descriptors import METHODS
+from cbir.search.options import OPTIONS
+from tests.methods import MEASURE_NAMES
 from tests.pictures import save, scene
 
 CHECKOUT = Path(__file__).parents[1]
@@ -70,11 +70,11 @@ def test_every_command_and_option_is_documented():
 
 def test_every_method_option_and_field_is_documented():
     names = [name for name in dir(Library) if not name.startswith("_")]
-    names += list(inspect.signature(Library.search).parameters)[1:]
+    names += ["query", "like", "unlike", *OPTIONS]
     for record in (records.Result, records.Match, records.IndexReport, records.Photo):
         names += [field.name for field in fields(record)]
     assert [name for name in names if not re.search(f"`{name}[`(]", page("python.md"))] == []
-    measures = [*METHODS, *METHODS["color"]]
+    measures = [*MEASURE_NAMES, *MEASURE_NAMES["color"]]
     assert [name for name in measures if f"`{name}`" not in page("methods.md")] == []
 
 

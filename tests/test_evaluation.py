@@ -15,11 +15,11 @@ from PIL import Image
 from sklearn.metrics import average_precision_score
 
 from benchmarks import first_paper, second_paper
-from cbir.descriptors import METHODS
 from cbir.errors import BadOption, Cancelled
 from cbir.evaluation import evaluate, html_report, metrics, table
 from cbir.evaluation.plots import line_chart
 from cbir.jobs import Progress
+from tests.methods import MEASURE_NAMES
 from tests.pictures import save, scene
 
 
@@ -78,9 +78,9 @@ def test_which_methods_are_scored(classes, everything):
     def pairs(evaluation):
         return [(score.by, score.measure) for score in evaluation.scores]
 
-    built_in = [by for by in METHODS if by != "subject"]
-    assert pairs(everything) == [(by, measure) for by in built_in for measure in METHODS[by]]
-    assert pairs(evaluate(classes)) == [(by, METHODS[by][0]) for by in built_in]
+    built_in = [by for by in MEASURE_NAMES if by != "subject"]
+    assert pairs(everything) == [(by, measure) for by in built_in for measure in MEASURE_NAMES[by]]
+    assert pairs(evaluate(classes)) == [(by, MEASURE_NAMES[by][0]) for by in built_in]
     assert pairs(evaluate(classes, measure="mid", joint="parzen")) == [("pattern", "mid")]
 
 

@@ -3,9 +3,8 @@ import pytest
 from PIL import ImageOps
 
 from cbir import images
-from cbir.descriptors import covariance, look, pattern, training
+from cbir.descriptors import color, covariance, look, pattern, training
 from cbir.descriptors.base import WorkingImage
-from cbir.descriptors.color import COLOR
 from cbir.measures.dense import unit
 from tests.pictures import save, scene
 from tests.test_pattern import ODD_PICTURES, photo
@@ -20,7 +19,7 @@ EDITS = {
 
 
 def direction(image):
-    return look.LOOK.describe(WorkingImage(image))
+    return look.DESCRIPTOR.describe(WorkingImage(image))
 
 
 def test_the_covariance_is_a_matrix_logarithm_followed_by_the_means():
@@ -65,16 +64,16 @@ def test_golden_values():
 
 def test_the_three_descriptors_do_their_common_work_once():
     working = WorkingImage(scene(1))
-    COLOR.describe(working)
+    color.DESCRIPTOR.describe(working)
     pattern.descriptor(pattern.SHIPPED_CODEBOOK.read_bytes()).describe(working)
     working.image = None  # so that reading it again would fail
-    np.testing.assert_array_equal(look.LOOK.describe(working), direction(scene(1)))
+    np.testing.assert_array_equal(look.DESCRIPTOR.describe(working), direction(scene(1)))
 
 
 def test_a_retrained_codebook_does_not_change_look():
     working = WorkingImage(scene(1))
     pattern.descriptor(pattern.train([scene(2)])).describe(working)
-    np.testing.assert_array_equal(look.LOOK.describe(working), direction(scene(1)))
+    np.testing.assert_array_equal(look.DESCRIPTOR.describe(working), direction(scene(1)))
 
 
 @pytest.mark.parametrize("name", ["china", "flower"])

@@ -8,16 +8,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import mutual_info_score
 
-from cbir.descriptors.color import COLOR
-from cbir.measures import JOINT_MEASURES, histogram_measures
 from cbir.measures.base import Rows
 from cbir.measures.dense import Angle
 from cbir.measures.histograms import TOTAL, blend_histograms, entropy, normalize
 from cbir.measures.palette import Palette
 from cbir.measures.rgb import Quadratic, bin_of
+from cbir.methods import COLOR
+from cbir.methods.histograms import histogram_measures
+from tests.methods import measures_of
 
 THRESHOLDS = (1, 5, 20, 60, 150, 400, 2000)
-MEASURES = histogram_measures("l1", THRESHOLDS, THRESHOLDS) | {"quadratic": Quadratic}
+MEASURES = {each.name: each.of for each in histogram_measures("l1", THRESHOLDS, THRESHOLDS)} | {
+    "quadratic": Quadratic
+}
 quick = settings(derandomize=True, deadline=None, max_examples=15, database=None)
 seeds = st.integers(0, 2**32 - 1)
 
@@ -67,6 +70,7 @@ FROM_ENTROPIES = {
     "nmi": lambda x, y, mutual: 1 - mutual / max(x, y) if max(x, y) > 1e-9 else 0,
     "mid": lambda x, y, mutual: x + y - 2 * mutual,
 }
+JOINT_MEASURES = [each.name for each in COLOR.measures if each.joint]
 ORACLES = {
     "l1": lambda q, p: np.abs(p - q).sum(),
     "l2": math.dist,
@@ -84,7 +88,7 @@ def all_pairs(name, rows):
 
 
 def test_every_measure_has_an_oracle():
-    assert set(ORACLES) == set(COLOR.measures)
+    assert set(ORACLES) == set(measures_of(COLOR))
 
 
 @pytest.mark.parametrize("name", ORACLES)
@@ -102,7 +106,7 @@ def test_mid_has_levels_of_its_own(seed):
     rows = histograms(seed, 4)
     x, y = np.searchsorted([5, 60, 400], rows[:2], side="right")
     nats = mutual_info_score(x, x) + mutual_info_score(y, y) - 2 * mutual_info_score(x, y)
-    mid = histogram_measures("l1", THRESHOLDS, (5, 60, 400))["mid"]
+    mid = histogram_measures("mid", THRESHOLDS, (5, 60, 400))[0].of
     assert mid(rows[0]).distances(rows[1:2]) == pytest.approx(nats / math.log(2), abs=1e-7)
 
 

@@ -5,14 +5,16 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from cbir.descriptors.color import COLOR
 from cbir.measures.histograms import entropy
+from cbir.methods import COLOR
 from cbir.search import memory
+from cbir.search.choice import StoredMethod
 from cbir.search.memory import Memory, Outdated
-from cbir.search.nearest import Candidates
+from cbir.search.nearest import nearest
 from cbir.search.selection import Selection, folder_table
 from cbir.store import files, folders, vectors, window
 from cbir.store.database import Database
+from tests.methods import measures_of
 from tests.test_measures import histograms
 
 PALETTE = histograms(1, 500)  # few enough that many rows tie
@@ -25,14 +27,14 @@ quick = settings(
 )
 
 
-class Shelved:
+class StoredRows:
     """Histograms written straight to a library, and a plain record of them."""
 
     def __init__(self, path):
         self.database, self.memory, self.rows = Database(path), Memory(), {}
         with self.database.writing() as db:
-            self.edition = vectors.begin_edition(db, "color", 1, None)
-            vectors.activate(db, self.edition)
+            self.vector_set = vectors.begin(db, "color", 1, None)
+            vectors.activate(db, self.vector_set)
 
     def change(self, rng, added, changed=0, removed=0):
         old = rng.permutation(list(self.rows)).tolist()
@@ -47,7 +49,7 @@ class Shelved:
                 else:
                     folder = self.rows[id][2]
                     files.replace(db, id, content, b"")
-                vectors.put(db, id, {self.edition.id: vector.tobytes()})
+                vectors.put(db, id, {self.vector_set.id: vector.tobytes()})
                 self.rows[id] = vector, bits, folder, taken
             for id in old[changed : changed + removed]:
                 files.forget(db, [id])
@@ -56,9 +58,10 @@ class Shelved:
 
     def check(self, measure, selection, count, within):
         with self.database.reading() as db:
-            blocks = self.memory.blocks(db, self.edition, np.uint16, selection.low, selection.high)
-        candidates = Candidates(blocks, selection)
-        found = candidates.nearest(measure, count, within)
+            blocks = self.memory.blocks(
+                db, StoredMethod(COLOR, self.vector_set), selection.low, selection.high
+            )
+        found, compared, _ = nearest(blocks, measure, selection, count, within)
         passing = {
             id: vector
             for id, (vector, bits, folder, taken) in self.rows.items()
@@ -69,7 +72,7 @@ class Shelved:
         scan = measure.distances(np.stack([*passing.values(), PALETTE[0]]))[:-1].round(10)
         expected = sorted(pair for pair in zip(scan, passing, strict=True) if pair[0] <= within)
         assert list(zip(found.distances, found.ids, strict=True)) == expected[:count]
-        assert len(candidates) == len(passing)
+        assert compared == len(passing)
 
 
 @pytest.fixture(autouse=True)
@@ -86,39 +89,39 @@ def random_selection(rng):
 
 
 @pytest.fixture(scope="module")
-def shelved(tmp_path_factory):
-    shelved = Shelved(tmp_path_factory.mktemp("nearest") / "rows.db")
-    shelved.change(np.random.default_rng(0), 1500)
-    yield shelved
-    shelved.database.close()
+def stored_rows(tmp_path_factory):
+    stored_rows = StoredRows(tmp_path_factory.mktemp("nearest") / "rows.db")
+    stored_rows.change(np.random.default_rng(0), 1500)
+    yield stored_rows
+    stored_rows.database.close()
 
 
-@pytest.mark.parametrize("name", COLOR.measures)
+@pytest.mark.parametrize("name", measures_of(COLOR))
 @quick
 @given(st.integers(0, 2**32), st.sampled_from([1, 7, 50, 5000]), st.sampled_from([0.3, np.inf]))
-def test_the_answer_equals_a_full_scans(shelved, name, seed, count, within):
+def test_the_answer_equals_a_full_scans(stored_rows, name, seed, count, within):
     rng = np.random.default_rng(seed)
-    measure = COLOR.measures[name](PALETTE[rng.integers(len(PALETTE))])
-    shelved.check(measure, random_selection(rng), count, within)
+    measure = measures_of(COLOR)[name](PALETTE[rng.integers(len(PALETTE))])
+    stored_rows.check(measure, random_selection(rng), count, within)
 
 
 @quick
 @given(seed=st.integers(0, 2**32))
 def test_memory_follows_any_run_of_changes_and_windows(tmp_path_factory, seed):
     rng = np.random.default_rng(seed)
-    shelved = Shelved(tmp_path_factory.mktemp("changes") / "rows.db")
+    stored_rows = StoredRows(tmp_path_factory.mktemp("changes") / "rows.db")
     for _ in range(12):
-        shelved.change(rng, *rng.choice([0, 1, 3, 40, 200], 3).tolist())
-        shelved.check(COLOR.measures["l1"](PALETTE[7]), random_selection(rng), 20, np.inf)
-    shelved.database.close()
+        stored_rows.change(rng, *rng.choice([0, 1, 3, 40, 200], 3).tolist())
+        stored_rows.check(measures_of(COLOR)["l1"](PALETTE[7]), random_selection(rng), 20, np.inf)
+    stored_rows.database.close()
 
 
 def test_rows_newer_than_a_snapshot_are_not_lent_to_it(tmp_path):
-    shelved, rng = Shelved(tmp_path / "rows.db"), np.random.default_rng(0)
-    with shelved.database.reading() as earlier:
+    stored_rows, rng = StoredRows(tmp_path / "rows.db"), np.random.default_rng(0)
+    with stored_rows.database.reading() as earlier:
         window.revision(earlier)
-        shelved.change(rng, 5)
-        shelved.check(COLOR.measures["l1"](PALETTE[7]), Selection(), 20, np.inf)
+        stored_rows.change(rng, 5)
+        stored_rows.check(measures_of(COLOR)["l1"](PALETTE[7]), Selection(), 20, np.inf)
         with pytest.raises(Outdated):
-            shelved.memory.blocks(earlier, shelved.edition, np.uint16, 0, 9)
-    shelved.database.close()
+            stored_rows.memory.blocks(earlier, StoredMethod(COLOR, stored_rows.vector_set), 0, 9)
+    stored_rows.database.close()

@@ -10,6 +10,7 @@ from cbir.descriptors.base import WorkingImage
 from cbir.descriptors.pyramid import pyramid
 from cbir.errors import BadLibrary, BadOption
 from cbir.measures.histograms import TOTAL, entropy
+from cbir.methods.pattern import PATTERN
 from tests.pictures import scene
 
 ODD_PICTURES = {
@@ -95,7 +96,7 @@ def test_golden_values():
 @pytest.mark.parametrize("seed", range(3))
 def test_a_smaller_copy_is_nearer_than_other_pictures(seed):
     rows = np.array([describe(scene(other)) for other in range(8)])
-    nmi = pattern.descriptor().measures["nmi"](describe(scene(seed, (200, 150))))
+    nmi = PATTERN.measure("nmi").of(describe(scene(seed, (200, 150))))
     assert nmi.distances(rows).argmin() == seed
 
 
@@ -117,19 +118,27 @@ def test_a_trained_codebook_fits_its_pictures():
     assert rows.reshape(4, 2, 3, 64).any(axis=(0, 2)).all(), "every word is used"
     levels = np.searchsorted(stored(codebook)["thresholds"], rows.ravel(), side="right")
     np.testing.assert_allclose(np.bincount(levels, rows.ravel()) / rows.sum(), 1 / 8, atol=0.02)
-    coarse = np.searchsorted(stored(codebook)["coarse_thresholds"], rows.ravel(), side="right")
-    np.testing.assert_allclose(np.bincount(coarse) / rows.size, 1 / 4, atol=0.07)
+    # How even the levels can be depends on how many bins tie, and that on k-means' rounding.
+    below = {least: (rows < least).mean() for least in range(1, int(rows.max()))}
+    for quarters, least in enumerate(stored(codebook)["coarse_thresholds"].tolist(), 1):
+        evenest = min(abs(share - quarters / 4) for share in below.values())
+        assert abs(below[least] - quarters / 4) == pytest.approx(evenest)
+
+
+@pytest.mark.parametrize(
+    "picture", [ODD_PICTURES["black"], ODD_PICTURES["one pixel"], Image.effect_noise((320, 240), 1)]
+)
+def test_blank_pictures_teach_nothing(picture):
+    with pytest.raises(BadOption, match="too little detail"):
+        pattern.train([picture.convert("RGB")] * 20)
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize(
-    "picture", [ODD_PICTURES["black"], ODD_PICTURES["one pixel"], scene(1).convert("L")]
-)
-def test_one_plain_picture_is_enough_to_train(picture):
-    codebook = pattern.train([picture.convert("RGB")])
+def test_one_gray_picture_is_enough_to_train():
+    codebook = pattern.train([scene(1).convert("L").convert("RGB")])
     assert (np.diff(stored(codebook)["thresholds"].astype(int)) > 0).all()
     vector = describe(scene(2), codebook)
-    nmi = pattern.descriptor(codebook).measures["nmi"](vector)
+    nmi = PATTERN.using(codebook).measure("nmi").of(vector)
     assert nmi.distances(vector[None]) == pytest.approx(0, abs=1e-9)
 
 
@@ -146,4 +155,4 @@ def test_training_on_nothing_is_refused():
 
 def test_a_damaged_codebook_is_refused():
     with pytest.raises(BadLibrary, match="cbir train"):
-        pattern.descriptor(pattern.SHIPPED_CODEBOOK.read_bytes()[:-1])
+        PATTERN.using(pattern.SHIPPED_CODEBOOK.read_bytes()[:-1])

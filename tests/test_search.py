@@ -2,6 +2,7 @@
 
 import math
 import os
+from dataclasses import replace
 from datetime import date, datetime
 from pathlib import Path
 
@@ -9,13 +10,15 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from cbir.descriptors import METHODS
 from cbir.errors import BadOption, BadPicture, NotFound
+from cbir.methods import METHODS
+from cbir.search import memory, nearest
 from cbir.search.options import parse_options
 from cbir.store import window
+from tests.methods import MEASURE_NAMES
 from tests.pictures import save, scene
 
-HISTOGRAM_MEASURES = [(by, measure) for by in ("color", "pattern") for measure in METHODS[by]]
+HISTOGRAM_MEASURES = [(by, measure) for by in ("color", "pattern") for measure in MEASURE_NAMES[by]]
 
 
 def names(result):
@@ -82,6 +85,42 @@ def test_the_order_never_depends_on_k(indexed):
             assert indexed.search(scene(40), by=by, k=k).matches == everything[:k]
 
 
+def test_nor_does_it_past_the_shortlist(indexed, monkeypatch):
+    look = METHODS["look"]
+    monkeypatch.setitem(METHODS, "look", replace(look, rerank=replace(look.rerank, shortlist=4)))
+    for query in (scene(40), 3):
+        everything = indexed.search(query).matches
+        assert [m.distance for m in everything] == sorted(m.distance for m in everything)
+        for k in range(1, 12):
+            assert indexed.search(query, k=k).matches == everything[:k]
+
+
+def test_copies_can_come_first_within_the_same_filters(library, photos):
+    save(scene(0).convert("L"), photos / "gray.jpg")
+    library.index(photos)
+    options = {"query": id_of(library, "0.jpg"), "by": "color"}
+    plain, led = library.search(**options), library.search(**options, copies_first=True)
+    assert names(plain)[0] != "gray"
+    assert names(led) == ["gray", *(name for name in names(plain) if name != "gray")]
+    assert (led.matches[0].kind, led.matches[0].distance) == ("same", 0)
+    for narrower in ({"epsilon": 0.1}, {"folder": photos / "trip"}):
+        assert "gray" not in names(library.search(**options, **narrower, copies_first=True))
+
+
+def test_memory_stays_within_its_budget_and_answers_stay_the_same(indexed, monkeypatch):
+    def answers():
+        for by, measure in [*HISTOGRAM_MEASURES, ("look", None), ("copy", None)]:
+            yield indexed.search(1, by=by, measure=measure, k=3), indexed._engine._memory.nbytes
+
+    monkeypatch.setattr(nearest, "_FEW_ROWS", 0)
+    expected, unbounded = zip(*answers(), strict=True)
+    monkeypatch.setattr(indexed._engine, "_memory", memory.Memory())
+    monkeypatch.setattr(memory, "BUDGET", max(unbounded) // 3)
+    results, held = zip(*answers(), strict=True)
+    assert results == expected
+    assert 0 < max(held) <= memory.BUDGET
+
+
 def test_epsilon_is_the_papers_eeln(indexed):
     everything = indexed.search(scene(40), by="color")
     entropies = {photo.id: photo.entropy for photo in indexed.browse().photos}
@@ -112,7 +151,7 @@ def test_max_distance_gives_all_that_lie_within_it(library, tmp_path):
         ({"measure": "mid", "joint": "parzen"}, "pattern", "mid"),
         ({"by": "pattern"}, "pattern", "nmi"),
         ({"by": "color"}, "color", "l1"),
-        ({}, "look", METHODS["look"][0]),
+        ({}, "look", MEASURE_NAMES["look"][0]),
     ],
 )
 def test_defaults(library, options, by, measure):

@@ -11,10 +11,11 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from cbir.descriptors import look, model_files, subject
+from cbir.descriptors import look
 from cbir.descriptors.base import WorkingImage
 from cbir.errors import Unavailable
 from cbir.measures.dense import unit
+from cbir.methods import SUBJECT, model_files, subject
 from tests.pictures import scene
 from tests.test_pattern import ODD_PICTURES, photo
 
@@ -50,8 +51,8 @@ def test_the_input_keeps_the_pictures_shape(size, patches):
 
 def test_the_descriptor_imports_nothing_heavy():
     code = (
-        "import sys; from cbir.descriptors import subject;"
-        "subject.installed(); subject.descriptor('a@b');"
+        "import sys; from cbir.methods import subject;"
+        "subject.installed(); subject.SUBJECT.using(b'a@b');"
         "print({'torch', 'transformers', 'huggingface_hub', 'sklearn'} & set(sys.modules))"
     )
     assert python(code).stdout.strip() == "set()"
@@ -62,8 +63,8 @@ def test_without_the_extra_everything_says_how_to_get_it(monkeypatch):
     assert not subject.installed()
     for ask in (
         lambda: subject.fetch(subject.DEFAULT_MODEL),
-        lambda: subject.descriptor(None).describe(WorkingImage(scene(1))),
-        lambda: subject.descriptor("a@b").describe(WorkingImage(scene(1))),
+        lambda: SUBJECT.descriptor.describe(WorkingImage(scene(1))),
+        lambda: SUBJECT.using(b"a@b").descriptor.describe(WorkingImage(scene(1))),
     ):
         with pytest.raises(Unavailable, match=r"pip install.*whl/cpu"):
             ask()
@@ -88,7 +89,7 @@ def test_a_vector_is_part_of_look_and_the_models_tokens(model):
     tokens = network(inputs.to(network.device)).last_hidden_state[0].detach().cpu().numpy()
     meaning = unit(unit(tokens[0]) + unit(tokens[1:].max(axis=0) + tokens[1:].min(axis=0)))
     expected = np.concatenate([0.6 * unit(look.direction(WorkingImage(image))[:128]), meaning])
-    vector = subject.descriptor(model).describe(WorkingImage(image))
+    vector = SUBJECT.using(model.encode()).descriptor.describe(WorkingImage(image))
     assert (vector.dtype, vector.shape) == (np.int8, (512,))
     assert unit(vector) @ unit(expected) > 0.999
 
@@ -112,7 +113,9 @@ def test_batches_and_threads_give_what_single_pictures_give(model, monkeypatch):
     monkeypatch.setattr(subject, "_BATCH", 2)
     pictures = [scene(1), *ODD_PICTURES.values(), scene(2, (240, 320)), scene(3)]
     with ThreadPoolExecutor(3) as pool:
-        single = list(pool.map(subject.descriptor(model).describe, map(WorkingImage, pictures)))
+        single = list(
+            pool.map(SUBJECT.using(model.encode()).descriptor.describe, map(WorkingImage, pictures))
+        )
     together = subject.describe_many(model, pictures)
     np.testing.assert_allclose(together.astype(int), single, atol=1)
     assert (np.abs(together).max(axis=1) == 127).all()
@@ -121,7 +124,7 @@ def test_batches_and_threads_give_what_single_pictures_give(model, monkeypatch):
 
 def test_once_fetched_it_is_silent_and_uses_no_network(model):
     code = (
-        "import os, sys; from PIL import Image; from cbir.descriptors import subject;"
+        "import os, sys; from PIL import Image; from cbir.methods import subject;"
         "network = ('socket.connect', 'socket.getaddrinfo');"
         "sys.addaudithook(lambda event, _: event in network and os._exit(9));"
         "subject.describe_many(subject.fetch(subject.DEFAULT_MODEL), [Image.new('RGB', (9, 9))])"

@@ -2,14 +2,15 @@
 
 import os
 import socket
+import sys
 
 import pytest
 
 from cbir import Library
-from cbir.descriptors import subject
 from cbir.errors import Cancelled, Unavailable
-from cbir.indexing import subject_pass
+from cbir.indexing import pipeline, vector_sets
 from cbir.jobs import Progress
+from cbir.methods import subject
 from tests.pictures import save, scene
 from tests.test_indexing import After
 
@@ -19,7 +20,7 @@ needs_the_extra = pytest.mark.skipif(
 
 
 def test_without_the_extra_the_choice_says_how_to_get_it(indexed, monkeypatch):
-    monkeypatch.setattr(subject, "installed", lambda: False)
+    monkeypatch.setitem(sys.modules, "torch", None)
     for ask in (lambda: indexed.index(subject=True), lambda: indexed.search(1, by="subject")):
         with pytest.raises(Unavailable, match="pip install"):
             ask()
@@ -31,7 +32,8 @@ def test_the_pass_resumes_and_covers_new_photos_with_no_network(
 ):
     with pytest.raises(Unavailable, match="--subject"):
         indexed.search(1, by="subject")
-    monkeypatch.setattr(subject_pass, "_BATCH", 5)
+    monkeypatch.setattr(vector_sets._FromThumbnails, "at_once", 5)
+    monkeypatch.setattr(pipeline, "_BATCH_ITEMS", 1)
     with pytest.raises(Cancelled):
         indexed.index(subject=True, progress=After("Describing", Progress.cancel))
     partial = indexed.search(12, by="subject")

@@ -12,9 +12,9 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from benchmarks.rows import write
-from cbir import Library, descriptors, images
+from cbir import Library, images, methods
 from cbir.descriptors.base import WorkingImage
-from cbir.indexing import editions
+from cbir.indexing import vector_sets
 from cbir.workers import Workers
 
 KINDS = {
@@ -26,7 +26,6 @@ KINDS = {
 QUERIES = 40
 REAL = {"photos": 24_000, "gray": 8_000, "screenshots": 8_000, "copies": 2_000}
 CROPS = 4  # of each photo
-NAMES = [name for name in descriptors.METHODS if name not in descriptors.OPTIONAL]
 
 
 def root_of(work):
@@ -42,7 +41,7 @@ def build(work, sources, kind, size):
         partial.unlink(missing_ok=True)
         with Library(partial) as library:
             database, rows = library._database, _rows(_real(work, sources, kind), kind, size)
-            write(database, root_of(work), editions.standard(database), rows)
+            write(database, root_of(work), vector_sets.built_in(database), rows)
         partial.rename(path)
     return path
 
@@ -79,7 +78,7 @@ def _screenshot(photo, rng):
 def describe(source, kind, seed):
     image = picture(source, kind, seed)
     working = WorkingImage(image)
-    described = {name: descriptors.load(name).describe(working) for name in NAMES}
+    described = {each.name: each.descriptor.describe(working) for each in methods.built_in()}
     return images.thumbnail(image), described
 
 
@@ -110,8 +109,8 @@ def _rows(real, kind, size):
         second = first - first % CROPS + (first + rng.integers(1, CROPS)) % CROPS
         (thumbnail, own), (_, other) = real[QUERIES + first], real[QUERIES + second]
         share, mixed = rng.uniform(0.5, 1), dict(own)
-        for name in NAMES:
-            if blend := descriptors.load(name).blend:
+        for name in own:
+            if blend := methods.METHODS[name].blend:
                 mixed[name] = blend(
                     np.stack([own[name], other[name]]), np.array([share, 1 - share])
                 )

@@ -11,15 +11,14 @@ def peak():
 
 
 if __name__ == "__main__":
-    from cbir import Library
-    from cbir.descriptors import METHODS, OPTIONAL
+    from cbir import Library, methods
 
     with Library(sys.argv[1]) as library:
         for id in range(1, 21):
             library.search(id)
         print(peak())
         for id in (1, 2):
-            for by in [by for by in METHODS if by not in OPTIONAL]:
-                for measure in METHODS[by]:
-                    library.search(id, by=by, measure=measure)
+            for method in methods.built_in():
+                for measure in method.measures:
+                    library.search(id, by=method.name, measure=measure.name)
             print(peak())

@@ -15,9 +15,8 @@ from benchmarks.speed import libraries
 from benchmarks.speed.indexing import distinct_copies
 from benchmarks.speed.table import compare, fact, times
 from cbir import images
-from cbir.descriptors import METHODS
-from cbir.measures import JOINT_MEASURES
 from cbir.measures.histograms import TOTAL
+from cbir.methods import METHODS
 from cbir.store import vectors
 
 K = 50
@@ -109,8 +108,8 @@ def methods(library, flat, every):
         for joint, goal in ((False, {"faster": 1}), (True, {"at_most": 2.5})):
             timed = {
                 f"`{by}` `{measure}`": searches(library, by=by, measure=measure)
-                for measure in METHODS[by]
-                if (measure in JOINT_MEASURES) == joint and (by, measure) != ("color", "l1")
+                for measure in (each.name for each in METHODS[by].measures if each.joint == joint)
+                if (by, measure) != ("color", "l1")
             }
             if not every:
                 slowest = max(timed, key=lambda name, timed=timed: np.median(timed[name]))

@@ -1,14 +1,13 @@
-"""What a descriptor is: one entry in the table that indexing and search both read."""
+"""What a descriptor is, and what it is given."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL.Image import Image
 
-from cbir.measures.base import Array, Measure
+from cbir.measures.base import Array
 
 T = TypeVar("T")
 
@@ -28,37 +27,15 @@ class WorkingImage:
 
 
 @dataclass(frozen=True)
-class Shortlist:
-    """The nearest rows of a search's first stage, nearest first.
-
-    Files with the query's very bytes are not among them: those come first in any case.
-    """
-
-    query: Array
-    vectors: Array
-    distances: NDArray[np.float64]
-    query_image: Callable[[], Image]
-    thumbnail: Callable[[int], Image]  # of a row, by its position here
-
-
-@dataclass(frozen=True)
-class Rerank:
-    """A second stage, too costly for every row."""
-
-    shortlist: int
-    distances: Callable[[Shortlist], NDArray[np.float64]]
-    # A confirming rerank gives infinity to the rows it rejects, and nothing follows its shortlist.
-    confirms: bool = False
-
-
-@dataclass(frozen=True)
 class Descriptor:
-    name: str
+    """It is sent to worker processes, so its functions are top-level ones or partials of those."""
+
     version: int  # raise it when `describe` changes: stored vectors are then made again
     dtype: type[np.generic]
     describe: Callable[[WorkingImage], Array]
-    measures: Mapping[str, Callable[..., Measure]]  # the first is the default
-    # Several examples (rows) and their weights, some negative, as one query.
-    blend: Callable[[Array, Array], Array] | None = None
-    rerank: Rerank | None = None
-    windowed: bool = True  # whether `epsilon` narrows the search
+    describe_many: Callable[[Sequence[Image]], Array] | None = None  # where that is quicker
+
+    def of_each(self, images: Sequence[Image]) -> Sequence[Array]:
+        if self.describe_many:
+            return list(self.describe_many(images))
+        return [self.describe(WorkingImage(image)) for image in images]

@@ -7,26 +7,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cbir.descriptors import color, pattern
-from cbir.descriptors.base import Descriptor, Rerank, WorkingImage
+from cbir.descriptors.base import Descriptor, WorkingImage
 from cbir.descriptors.covariance import covariance
 from cbir.measures.base import Array
-from cbir.measures.dense import Angle, blend_directions, quantize
+from cbir.measures.dense import quantize
 from cbir.measures.histograms import TOTAL
-from cbir.measures.neighborhood import Diffusion
 
 SHIPPED_PROJECTION = Path(__file__).with_name("data") / "projection.npz"
 
 DIMENSIONS = 256
 STABLE_DIMENSIONS = 64  # the leading ones, which resizing, mirroring and turning hardly change
 
-DIFFUSION = Diffusion(
-    stable=STABLE_DIMENSIONS, neighbors=12, temperature=0.08, persistence=0.93, influence=0.45
-)
-
 
 def features(working: WorkingImage) -> list[Array]:
     """The covariance, then the achromatic, chromatic and RGB histograms under square roots."""
-    achromatic, chromatic = np.split(pattern.shipped_histograms(working), 2)
+    achromatic, chromatic = np.split(pattern.histograms(working), 2)
     histograms = (achromatic, chromatic, working.shared(color.histogram))
     return [covariance(working), *(np.sqrt(shares / np.float32(TOTAL)) for shares in histograms)]
 
@@ -42,12 +37,4 @@ def _projection() -> tuple[Array, Array]:
         return stored["center"], stored["projection"].astype(np.float32)
 
 
-LOOK = Descriptor(
-    name="look",
-    version=1,
-    dtype=np.int8,
-    describe=direction,
-    measures={"angle": Angle},
-    blend=blend_directions,
-    rerank=Rerank(500, lambda shortlist: DIFFUSION.distances(shortlist.query, shortlist.vectors)),
-)
+DESCRIPTOR = Descriptor(version=1, dtype=np.int8, describe=direction)

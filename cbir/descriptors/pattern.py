@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +13,8 @@ from PIL.Image import Image
 from cbir.descriptors.base import Descriptor, WorkingImage
 from cbir.descriptors.pyramid import pyramid
 from cbir.errors import BadLibrary, BadOption
-from cbir.measures import histogram_measures
 from cbir.measures.base import Array
-from cbir.measures.histograms import blend_histograms, normalize
+from cbir.measures.histograms import normalize
 
 SHIPPED_CODEBOOK = Path(__file__).with_name("data") / "codebook.bin"
 
@@ -28,6 +27,9 @@ LEVELS, COARSE_LEVELS = 8, 4  # to which mutual information reduces a bin's shar
 
 TRAINING_PICTURES = 400
 _TRAINING_BLOCKS = 100_000
+# Words learned from blank pictures would all be one, and so would all histograms.
+_FEWEST_PATTERNED_BLOCKS = 8 * WORDS
+_PATTERNED = 0.05  # a block's range of brightness over its mean; less is noise or a gradient
 
 _STORED = np.dtype(
     [
@@ -56,21 +58,17 @@ class Codebook:
 
 def descriptor(codebook: bytes | None = None) -> Descriptor:
     """The descriptor for a codebook that `train` made, or for the shipped one."""
-    words, thresholds, coarse_thresholds = _parse(_shipped() if codebook is None else codebook)
-    return Descriptor(
-        name="pattern",
-        version=1,
-        dtype=np.uint16,
-        describe=lambda working: working.shared(words.histograms),
-        measures=histogram_measures("nmi", thresholds, coarse_thresholds),
-        blend=blend_histograms,
-    )
+    return Descriptor(version=1, dtype=np.uint16, describe=partial(histograms, codebook=codebook))
 
 
-def shipped_histograms(working: WorkingImage) -> NDArray[np.uint16]:
-    """The histograms under the shipped codebook, whichever the library has."""
-    words, *_ = _parse(_shipped())
+def histograms(working: WorkingImage, codebook: bytes | None = None) -> NDArray[np.uint16]:
+    words, *_ = _parse(codebook or _shipped())
     return working.shared(words.histograms)
+
+
+def thresholds(codebook: bytes | None) -> tuple[list[int], list[int]]:
+    """The shares at which a bin reaches each of `LEVELS`, and each of `COARSE_LEVELS`."""
+    return _parse(codebook or _shipped())[1:]
 
 
 def train(images: Iterable[Image], seed: int = 0) -> bytes:
@@ -87,8 +85,14 @@ def train(images: Iterable[Image], seed: int = 0) -> bytes:
         chosen = random.permutation(len(luma))[: _TRAINING_BLOCKS // len(pictures)]
         achromatic.append(luma[chosen])
         chromatic.append(chroma[chosen])
+    blocks = np.concatenate(achromatic)
+    if (
+        len(np.unique(blocks[np.ptp(blocks, axis=1) > _PATTERNED], axis=0))
+        < _FEWEST_PATTERNED_BLOCKS
+    ):
+        raise BadOption("These photos have too little detail to learn patterns from. Index more.")
     words = Codebook(
-        _cluster(np.concatenate(achromatic), plain=1, seed=seed),
+        _cluster(blocks, plain=1, seed=seed),
         _cluster(np.concatenate(chromatic), plain=0, seed=seed),
     )
     shares = np.concatenate([words.histograms(WorkingImage(each)) for each in pictures])
@@ -150,10 +154,15 @@ def _cluster(vectors: Array, plain: float, seed: int) -> Array:
 
 
 def _thresholds(shares: Array, levels: int, weights: Array | None = None) -> Array:
-    """Quantiles of the bins' shares, made to rise strictly from 1 or more."""
+    """The shares that part the bins most evenly, made to rise strictly from 1 or more.
+
+    Many bins have equal shares, such as that of one block. A plain quantile would always count
+    those to the level above, however uneven that made it.
+    """
     steps = np.arange(1, levels)
-    quantiles = np.quantile(shares, steps / levels, weights=weights, method="inverted_cdf")
-    return np.asarray(np.maximum.accumulate(np.maximum(quantiles - steps, 0)) + steps)
+    below = np.cumsum(np.bincount(shares.ravel(), None if weights is None else weights.ravel()))
+    evenest = 1 + np.abs(below / below[-1] - steps[:, None] / levels).argmin(axis=1)
+    return np.asarray(np.maximum.accumulate(np.maximum(evenest - steps, 0)) + steps)
 
 
 @cache
@@ -165,7 +174,7 @@ def _shipped() -> bytes:
 @lru_cache(maxsize=8)
 def _parse(codebook: bytes) -> tuple[Codebook, list[int], list[int]]:
     if len(codebook) != _STORED.itemsize:
-        raise BadLibrary("The library's codebook is damaged. Run `cbir train` to make a new one.")
+        raise BadLibrary("The library's codebook is damaged. Run `cbir train --reset`.")
     stored = np.frombuffer(codebook, _STORED)[0]
     words = Codebook(stored["achromatic"].copy(), stored["chromatic"].copy())
     return words, stored["thresholds"].tolist(), stored["coarse_thresholds"].tolist()

@@ -5,7 +5,7 @@ import zlib
 import numpy as np
 from PIL import Image
 
-from cbir.descriptors.base import WorkingImage
+from cbir.descriptors.base import Descriptor, WorkingImage
 from cbir.descriptors.planes import TURNS, turned
 from cbir.measures.base import Array
 
@@ -110,3 +110,6 @@ def _span(content: Array) -> tuple[int, int]:
     columns = np.asarray(content.any(axis=0))
     before, after = int(columns.argmax()), int(columns[::-1].argmax())
     return (before, len(columns) - after) if before and after else (0, len(columns))
+
+
+DESCRIPTOR = Descriptor(version=1, dtype=np.uint8, describe=sketch)

@@ -4,13 +4,13 @@ from sqlite3 import Connection
 
 import numpy as np
 
-from cbir.descriptors.copy import COPY
 from cbir.descriptors.planes import TURNS, swaps_axes, turned
 from cbir.descriptors.sketch import GRID, SKETCH
 from cbir.duplicates import neighbors
-from cbir.errors import Unavailable
 from cbir.jobs import Progress
 from cbir.measures.base import Array
+from cbir.methods import COPY
+from cbir.search.choice import searchable
 from cbir.store import duplicates as store
 from cbir.store import vectors
 from cbir.store.vectors import VectorSet
@@ -24,11 +24,9 @@ _WEDGE = np.triu_indices(GRID // 2)
 
 def pairs(db: Connection, progress: Progress) -> Array:
     """Rows of two photo ids, likeliest first. Of identical files only one takes part."""
-    vector_set = vectors.active(db, COPY.name)
+    vector_set = searchable(db, COPY).vector_set
     if vector_set is None:
         return np.empty((0, 2), np.int64)
-    if vector_set.version != COPY.version:
-        raise Unavailable("Another version of cbir described these photos. Run `cbir index`.")
     ids, points = _points(db, vector_set, progress)
     progress.begin("Looking for look-alikes", neighbors.TREES)
     near = ids[neighbors.near_pairs(points, _APART * np.sqrt(points.shape[1]), progress)]

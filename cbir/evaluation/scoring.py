@@ -9,21 +9,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cbir.descriptors import METHODS, OPTIONAL
+from cbir import methods
 from cbir.evaluation import metrics
 from cbir.evaluation.labelled import Labels, temporary_library
 from cbir.jobs import Progress
 from cbir.library import Library
-from cbir.measures import JOINT_MEASURES
 from cbir.paths import AnyPath, absolute
 from cbir.records import Skipped
-from cbir.search.options import DEFAULT_K, Options
+from cbir.search.choice import choose
+from cbir.search.options import DEFAULT_K, Options, check_options
 
 _RANKS = (1, 2, 3, 4, 5, 7, 10, 15, *range(20, 101, 10))
 _TIMED_QUERIES = 100
 
 
-class Method(NamedTuple):
+class Setting(NamedTuple):
     by: str
     measure: str
     joint: str | None = None
@@ -72,60 +72,61 @@ def evaluate(
         every: Score all the measures of each method, and not only its default.
         classes: The subfolders whose photos are queries; by default, all. All are searched.
     """
-    methods = _methods(Options(by, measure, joint=joint, epsilon=epsilon), every)
-    return compare(folder, methods, classes, progress)
+    settings = _settings(
+        check_options({"by": by, "measure": measure, "joint": joint, "epsilon": epsilon}), every
+    )
+    return compare(folder, settings, classes, progress)
 
 
 def compare(
     folder: AnyPath,
-    methods: Sequence[Method],
+    settings: Sequence[Setting],
     classes: Collection[str] | None = None,
     progress: Progress | None = None,
 ) -> Evaluation:
-    """`evaluate`, for any list of methods."""
+    """`evaluate`, for any list of settings."""
     root, progress = absolute(folder), progress or Progress()
-    subject = any(method.by == "subject" for method in methods)
+    subject = any(methods.METHODS[setting.by].model for setting in settings)
     with temporary_library() as library:
         skipped = library.index(root, subject=subject, progress=progress).skipped
         labels = Labels(library, root)
         queries = labels.queries(classes)
-        scores = [_score(library, labels, queries, method, progress) for method in methods]
+        scores = [_score(library, labels, queries, setting, progress) for setting in settings]
     return Evaluation(str(root), len(labels.of), len(labels.sizes), len(queries), scores, skipped)
 
 
-def _methods(options: Options, every: bool) -> list[Method]:
+def _settings(options: Options, every: bool) -> list[Setting]:
     """What to score. Wrong options are refused here, before the wait for indexing."""
-    if options.by or options.measure or options.joint:
-        by, measure = options.method()
-        options.measure_keywords(measure)
-        names = METHODS[by] if every and not options.measure else [measure]
-        pairs = [(by, name) for name in names]
+    if options.keys() & {"by", "measure", "joint"}:
+        method, chosen = choose(options)
+        measures = method.measures if every and "measure" not in options else [chosen]
+        pairs = [(method, measure) for measure in measures]
     else:
         pairs = [
-            (by, name)
-            for by, measures in METHODS.items()
-            for name in (measures if every else measures[:1])
-            if by not in OPTIONAL
+            (method, measure)
+            for method in methods.built_in()
+            for measure in method.measures[: None if every else 1]
         ]
+    joint, epsilon = options.get("joint"), options.get("epsilon")
     return [
-        Method(by, name, options.joint if name in JOINT_MEASURES else None, options.epsilon)
-        for by, name in pairs
+        Setting(method.name, measure.name, joint if measure.joint else None, epsilon)
+        for method, measure in pairs
     ]
 
 
 def _score(
-    library: Library, labels: Labels, queries: list[int], method: Method, progress: Progress
+    library: Library, labels: Labels, queries: list[int], setting: Setting, progress: Progress
 ) -> Score:
     search = partial(
         library.search,
-        by=method.by,
-        measure=method.measure,
-        joint=method.joint,
-        epsilon=method.epsilon,
+        by=setting.by,
+        measure=setting.measure,
+        joint=setting.joint,
+        epsilon=setting.epsilon,
     )
     ranks = [rank for rank in _RANKS if rank < len(labels.of)]
     timed = queries[:: math.ceil(len(queries) / _TIMED_QUERIES)]
-    progress.begin(f"Scoring {method.by} {method.measure}", len(queries) + len(timed))
+    progress.begin(f"Scoring {setting.by} {setting.measure}", len(queries) + len(timed))
     precisions, found, seconds = [], [], []
     for query in queries:
         wanted, matches = labels.of[query], search(query, k=len(labels.of)).matches
@@ -140,7 +141,7 @@ def _score(
         progress.advance()
     answers = np.array([[labels.answers(query)] for query in queries])
     return Score(
-        *method,
+        *setting,
         map=float(np.mean(precisions)),
         ms_per_query=1000 * float(np.median(seconds)),
         ranks=ranks,

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from cbir.indexing import editions, roots, subject_pass
+from cbir.indexing import roots, vector_sets
 from cbir.indexing.scan import Scan
 from cbir.jobs import Progress
+from cbir.methods import SUBJECT
 from cbir.paths import AnyPath
 from cbir.records import IndexReport
 from cbir.store import folders
@@ -16,24 +17,21 @@ from cbir.workers import Workers
 def index(
     database: Database, paths: Sequence[AnyPath], subject: bool | AnyPath, progress: Progress
 ) -> IndexReport:
-    if subject:
-        subject_pass.require_extra()
     chosen = roots.add(database, paths)
     with _sole_indexer(database, progress) as workers:
         with database.reading() as db:
             tops = tuple(chosen) or folders.scope(db).roots
-        standard = editions.standard(database)
-        report = Scan(database, workers, standard, progress).run(tops)
+        report = Scan(database, workers, vector_sets.descriptors(database), progress).run(tops)
         roots.tidy(database)
-        for edition in standard:
-            editions.fill(database, workers, edition, progress)
-        subject_pass.run(database, subject, progress)
+        if subject:
+            vector_sets.turn_on(database, SUBJECT, None if subject is True else subject, progress)
+        vector_sets.describe_all(database, workers, progress)
     return report
 
 
-def train(database: Database, progress: Progress) -> None:
+def train(database: Database, reset: bool, progress: Progress) -> None:
     with _sole_indexer(database, progress) as workers:
-        editions.retrain(database, workers, progress)
+        vector_sets.retrain(database, workers, reset, progress)
 
 
 @contextmanager

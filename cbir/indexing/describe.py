@@ -1,27 +1,28 @@
 """What worker processes do: decode a file once, and derive everything from that one picture."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from cbir import descriptors, images
-from cbir.descriptors.base import WorkingImage
-from cbir.descriptors.color import COLOR
+from PIL.Image import Image
+
+from cbir import images
+from cbir.descriptors import color
+from cbir.descriptors.base import Descriptor, WorkingImage
 from cbir.errors import BadPicture
 from cbir.indexing.stamp import Stamp
 from cbir.measures.histograms import entropy
 from cbir.store import photos
 from cbir.store.files import Content
-from cbir.store.vectors import VectorSet
 
 
 class Described(NamedTuple):
     content: Content
     thumbnail: bytes
-    vectors: dict[int, bytes]  # by edition id
+    vectors: dict[int, bytes]  # by the id of their set
 
 
-def describe_file(path: str, stamp: Stamp, editions: Sequence[VectorSet]) -> Described:
+def describe_file(path: str, stamp: Stamp, descriptors: Mapping[int, Descriptor]) -> Described:
     data = images.read(path)
     picture = images.decode(data)
     working = WorkingImage(picture.image)
@@ -35,19 +36,21 @@ def describe_file(path: str, stamp: Stamp, editions: Sequence[VectorSet]) -> Des
         camera=picture.camera,
         damaged=picture.damaged,
         compound=picture.compound,
-        entropy=float(entropy(COLOR.describe(working))),
+        entropy=float(entropy(color.DESCRIPTOR.describe(working))),
     )
-    vectors = {edition.id: _vector(edition, working) for edition in editions}
+    vectors = {id: each.describe(working).tobytes() for id, each in descriptors.items()}
     return Described(content, images.thumbnail(picture.image), vectors)
 
 
-def describe_again(edition: VectorSet, path: str | None, digest: bytes, thumbnail: bytes) -> bytes:
+def describe_again(
+    descriptor: Descriptor, digest: bytes, thumbnail: bytes, path: str | None
+) -> bytes:
     """One more vector for a photo: from its file if that is still the same, else its thumbnail."""
     with suppress(OSError, BadPicture):
         if path and images.digest(data := images.read(path)) == digest:
-            return _vector(edition, WorkingImage(images.decode(data).image))
-    return _vector(edition, WorkingImage(images.open_thumbnail(thumbnail)))
+            return descriptor.describe(WorkingImage(images.decode(data).image)).tobytes()
+    return descriptor.describe(WorkingImage(images.open_thumbnail(thumbnail))).tobytes()
 
 
-def _vector(edition: VectorSet, working: WorkingImage) -> bytes:
-    return descriptors.load(edition.name, edition.model).describe(working).tobytes()
+def learn(from_images: Callable[[Sequence[Image]], bytes], thumbnails: Sequence[bytes]) -> bytes:
+    return from_images(list(map(images.open_thumbnail, thumbnails)))

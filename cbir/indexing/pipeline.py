@@ -19,7 +19,11 @@ _POLL_SECONDS = 0.05
 
 
 def in_batches(
-    work: Callable[[Item], Outcome], items: Iterable[Item], threads: int, progress: Progress
+    work: Callable[[Item], Outcome],
+    items: Iterable[Item],
+    threads: int,
+    progress: Progress,
+    steps: Callable[[Item], int] = lambda _: 1,
 ) -> Iterator[list[tuple[Item, Outcome]]]:
     """Each item with its outcome, in the order given, so that ids do not depend on timing."""
     remaining = iter(items)
@@ -36,7 +40,7 @@ def in_batches(
                 batch.append((item, future.result()))
             if batch and (not running or len(batch) >= _BATCH_ITEMS or time.monotonic() >= due):
                 yield batch
-                progress.advance(len(batch))
+                progress.advance(sum(steps(item) for item, _ in batch))
                 batch, due = [], time.monotonic() + _BATCH_SECONDS
                 continue
             if not running:

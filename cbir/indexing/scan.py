@@ -2,10 +2,11 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping
 from functools import partial
 from sqlite3 import Connection
 
+from cbir.descriptors.base import Descriptor
 from cbir.errors import BadPicture, NoDecoder
 from cbir.indexing import exclusions, recognize
 from cbir.indexing.describe import Described, describe_file
@@ -22,7 +23,6 @@ from cbir.store.database import Database
 from cbir.store.files import Place
 from cbir.store.folders import RootState
 from cbir.store.skipped import Failure
-from cbir.store.vectors import VectorSet
 from cbir.workers import Crashed, Workers
 
 
@@ -33,10 +33,10 @@ class Scan:
         self,
         database: Database,
         workers: Workers,
-        vector_sets: Sequence[VectorSet],
+        descriptors: Mapping[int, Descriptor],
         progress: Progress,
     ) -> None:
-        self._database, self._workers, self._vector_sets = database, workers, vector_sets
+        self._database, self._workers, self._descriptors = database, workers, descriptors
         self._progress = progress
         self._report = IndexReport()
         self._vanished: set[int] = set()  # in this scan, and not yet found elsewhere
@@ -172,7 +172,7 @@ class Scan:
             # Taken before reading: a file that is still being written is then read again later.
             stamp = Stamp.of(os.stat(file.path))
             describe = partial(
-                self._workers.call, describe_file, file.path, stamp, self._vector_sets
+                self._workers.call, describe_file, file.path, stamp, self._descriptors
             )
             try:
                 return stamp, describe()

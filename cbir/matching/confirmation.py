@@ -7,14 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from cbir.descriptors.base import Shortlist
 from cbir.descriptors.planes import turned_image
 from cbir.descriptors.sketch import LENGTH, unpacked
 from cbir.matching.agreement import agreement
 from cbir.matching.overlay import Overlay
 from cbir.matching.placement import Placement, part_placements, whole_placements
 from cbir.matching.resemblance import ALIKE
-from cbir.measures.base import Array
+from cbir.measures.base import Array, Shortlist
 
 _BATCH = 48  # rows searched for crops at a time; a batch without two copies is the last
 _PATIENCE = 3  # failed checks in a row, and one more for every four copies, that end a list

@@ -1,12 +1,13 @@
 """The first stage: which sketches could be of the query's picture."""
 
-import numkong
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
 from cbir.descriptors.sketch import LENGTH, all_turns, unpacked
 from cbir.measures.base import Array, Measure, Rows
-from cbir.measures.dense import dots, in_whole_registers
+from cbir.measures.kernels import Packed, dots, in_whole_registers
 
 ALIKE = 0.15  # layouts further apart than this say less than the colors do
 
@@ -31,7 +32,7 @@ class Resemblance(Measure):
     def bounds(self, rows: Rows) -> NDArray[np.float32]:
         if not len(rows.vectors):
             return np.empty(0, np.float32)
-        packed = rows.derived(_Packed)
+        packed = rows.derived(_parts)
         layouts = _distances(self._layouts, packed.layouts)
         if len(packed.bordered):
             inner = _distances(self._layouts, packed.inner_layouts)
@@ -40,20 +41,27 @@ class Resemblance(Measure):
         return np.where(layouts < ALIKE, layouts, ALIKE + (1 - ALIKE) * colors)
 
 
-class _Packed:
-    """The parts of many sketches, laid out for numkong's matrix product."""
+class _Parts(NamedTuple):
+    """The parts of many sketches, laid out for matrix products."""
 
-    def __init__(self, vectors: Array) -> None:
-        sketches = unpacked(vectors)
-        whole, inner = sketches["layouts"].swapaxes(0, 1)
-        self.layouts = numkong.dots_pack(in_whole_registers(whole))
-        self.colors = np.ascontiguousarray(sketches["colors"])
-        self.bordered = np.flatnonzero((whole != inner).any(axis=1))
-        if len(self.bordered):
-            self.inner_layouts = numkong.dots_pack(in_whole_registers(inner[self.bordered]))
+    layouts: Packed
+    colors: Array
+    bordered: Array  # the rows that have a border
+    inner_layouts: Packed  # of those rows
 
 
-def _distances(queries: Array, packed: numkong.PackedMatrix) -> NDArray[np.float32]:
+def _parts(vectors: Array) -> _Parts:
+    sketches = unpacked(vectors)
+    whole, inner = in_whole_registers(sketches["layouts"].swapaxes(0, 1))
+    bordered = np.flatnonzero((whole != inner).any(axis=1))
+    colors = np.ascontiguousarray(sketches["colors"])
+    # An empty matrix cannot be packed.
+    return _Parts(
+        Packed(whole), colors, bordered, Packed(inner[bordered if len(bordered) else [0]])
+    )
+
+
+def _distances(queries: Array, packed: Packed) -> NDArray[np.float32]:
     """1 − cos to the nearest of the queries. Rounding can take it a little below zero."""
-    nearest = np.asarray(numkong.dots_packed(queries, packed)).max(axis=0)
+    nearest = packed.dots(queries).max(axis=0)
     return np.asarray(1 - nearest.astype(np.float32) / LENGTH**2)

@@ -1,28 +1,60 @@
 """What a measure is, and the rows that it is given."""
 
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL.Image import Image
 
 Array = NDArray[Any]
 T = TypeVar("T")
 
 
+@dataclass
+class Layout:
+    value: Any  # an array, or anything else with `nbytes`, or a tuple of those
+    used: float = 0
+
+    @property
+    def nbytes(self) -> int:
+        parts = self.value if isinstance(self.value, tuple) else [self.value]
+        return sum(part.nbytes for part in parts)
+
+
 class Rows:
     """Descriptors, one a row, with the layouts that measures have derived from them."""
 
-    def __init__(self, vectors: Array) -> None:
-        self.vectors = vectors
-        self._layouts: dict[Callable[[Array], Any], Any] = {}
+    def __init__(self, vectors: Array, grown: Callable[[], None] = lambda: None) -> None:
+        """Whoever keeps the rows is told through `grown` of each layout, and may drop any."""
+        self.vectors, self.grown = vectors, grown
+        self.layouts: dict[Callable[[Array], Any], Layout] = {}
 
-    def derived(self, layout: Callable[[Array], T]) -> T:
-        """`layout(vectors)`, computed once."""
-        if layout not in self._layouts:
-            self._layouts[layout] = layout(self.vectors)
-        return cast(T, self._layouts[layout])
+    def derived(self, derive: Callable[[Array], T]) -> T:
+        """`derive(vectors)`, computed once."""
+        known = self.layouts.get(derive)
+        layout = self.layouts[derive] = known or Layout(derive(self.vectors))
+        layout.used = time.perf_counter()
+        if not known:
+            self.grown()
+        return cast(T, layout.value)
+
+
+@dataclass(frozen=True)
+class Shortlist:
+    """The nearest rows of a search's first stage, nearest first.
+
+    Files with the query's very bytes are not among them: those come first in any case.
+    """
+
+    query: Array
+    vectors: Array
+    distances: NDArray[np.float64]
+    query_image: Callable[[], Image]
+    thumbnail: Callable[[int], Image]  # of a row, by its position here
 
 
 class Measure(ABC):

@@ -1,10 +1,10 @@
 """Dense descriptors: directions, stored as int8 and compared by their angle."""
 
-import numkong
 import numpy as np
 from numpy.typing import NDArray
 
 from cbir.measures.base import Array, Measure, Rows
+from cbir.measures.kernels import dots, squares
 
 
 def quantize(direction: Array) -> NDArray[np.int8]:
@@ -23,21 +23,8 @@ def blend_directions(vectors: Array, weights: Array) -> NDArray[np.int8]:
     return quantize(weights @ unit(vectors))
 
 
-def in_whole_registers(rows: Array) -> Array:
-    """Bytes padded with zeros to a multiple of 64. A remainder slows numkong up to 8 times."""
-    padded = np.zeros((*rows.shape[:-1], -(-rows.shape[-1] // 64) * 64), rows.dtype)
-    padded[..., : rows.shape[-1]] = rows
-    return padded
-
-
-def dots(query: Array, vectors: Array) -> NDArray[np.float64]:
-    """The exact dot product of an int8 vector with each row."""
-    return np.asarray(numkong.cdist(query[None], vectors, "dot", out_dtype="float64")).ravel()
-
-
 def _inverse_lengths(vectors: Array) -> NDArray[np.float64]:
-    squares = np.asarray(numkong.dot(vectors, vectors), dtype=np.float64).reshape(-1)
-    return 1 / np.sqrt(np.maximum(squares, 1))
+    return 1 / np.sqrt(np.maximum(squares(vectors), 1))
 
 
 class Angle(Measure):

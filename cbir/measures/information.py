@@ -10,13 +10,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
-import numkong
 import numpy as np
 from numpy.typing import NDArray
 
 from cbir.measures.base import Array, Measure, Rows
-from cbir.measures.dense import in_whole_registers
 from cbir.measures.histograms import in_chunks
+from cbir.measures.kernels import Packed, in_whole_registers
 
 PARZEN_SIGMA = 0.5  # in levels
 _CHUNK = 2048  # rows at a time, so that their co-occurrence matrices stay in the cache
@@ -62,7 +61,7 @@ class Information(Measure):
         self._levels = _Levels(tuple(int(least) for least in levels))
         self._parzen = parzen
         masks, totals = self._levels(query[None])
-        self._masks = numkong.dots_pack(masks[0], dtype="uint1")
+        self._masks = Packed(masks[0], bits=True)
         self._own_entropy = float(self._entropy(totals, "float64")[0])
 
     @abstractmethod
@@ -87,9 +86,9 @@ class Information(Measure):
     def _cooccurrences(self, masks: Array) -> Array:
         """(row, its level, the query's level): the number of bins with that pair of levels."""
         rows, levels, _ = masks.shape
-        shared_bits = numkong.dots_packed(masks.reshape(rows * levels, -1), self._masks)
+        shared_bits = self._masks.dots(masks.reshape(rows * levels, -1))
         # Signed integers turn into floats much faster.
-        return np.asarray(shared_bits).view(np.int32).reshape(rows, levels, levels)
+        return shared_bits.view(np.int32).reshape(rows, levels, levels)
 
     def _entropy(self, counts: Array, dtype: str) -> Array:
         """Each row's entropy, from its counts of levels or of pairs of levels."""

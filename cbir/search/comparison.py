@@ -1,32 +1,29 @@
 """Why two pictures match: the numbers behind a search."""
 
+from contextlib import suppress
 from sqlite3 import Connection
 
-from cbir import descriptors
-from cbir.descriptors.color import COLOR
+from cbir import methods
 from cbir.errors import Unavailable
 from cbir.measures.histograms import TOTAL
 from cbir.records import Profile
-from cbir.search.engine import method
+from cbir.search.choice import searchable
 from cbir.search.examples import Example
 
 
 def profile(db: Connection, example: Example) -> Profile:
-    histogram = example.vector(db, *method(db, COLOR.name))
-    return Profile((histogram / TOTAL).tolist(), example.entropy)
+    return Profile((example.histogram(db) / TOTAL).tolist(), example.entropy)
 
 
 def distances(db: Connection, query: Example, photo: Example) -> dict[str, dict[str, float]]:
     """Each method's distances before any rerank, which would depend on the other photos."""
     found = {}
-    for by in descriptors.METHODS:
-        try:
-            descriptor, edition = method(db, by)
-            own, other = (example.vector(db, descriptor, edition) for example in (query, photo))
-        except Unavailable:
-            continue
-        found[by] = {
-            name: float(measure(own).distances(other[None])[0])
-            for name, measure in descriptor.measures.items()
-        }
+    for method in methods.in_order():
+        with suppress(Unavailable):
+            stored = searchable(db, method)
+            own, other = query.vector(db, stored), photo.vector(db, stored)
+            found[method.name] = {
+                measure.name: float(measure.of(own).distances(other[None])[0])
+                for measure in stored.method.measures
+            }
     return found

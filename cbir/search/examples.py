@@ -13,20 +13,20 @@ import numpy as np
 from PIL.Image import Image
 
 from cbir import images
-from cbir.descriptors.base import Descriptor, WorkingImage
-from cbir.descriptors.color import COLOR
+from cbir.descriptors.base import WorkingImage
 from cbir.errors import BadOption, BadPicture, NotFound
 from cbir.measures.base import Array
 from cbir.measures.histograms import entropy
+from cbir.methods import COLOR
 from cbir.paths import AnyPath
 from cbir.records import Photo
-from cbir.search.options import Region, check_region
+from cbir.search.choice import StoredMethod, searchable
+from cbir.search.options import Region, check_options
 from cbir.store import photos, vectors
-from cbir.store.vectors import VectorSet
 from cbir.text import printable
 from cbir.workers import Workers
 
-Query = AnyPath | bytes | Image | int
+PictureSource = AnyPath | bytes | Image | int
 
 _DETAIL_SIDE = 4 * images.SIDE  # a region is cut from a picture of this size
 _REMEMBERED = 8  # pictures; changing a search's method or filter then decodes nothing
@@ -43,15 +43,21 @@ class Example:
     def working(self) -> WorkingImage:
         return WorkingImage(self.picture())
 
-    def vector(self, db: Connection, descriptor: Descriptor, edition: VectorSet | None) -> Array:
-        stored = self.photo and edition and vectors.get(db, edition, self.photo.id)
-        return (
-            np.frombuffer(stored, descriptor.dtype) if stored else descriptor.describe(self.working)
-        )
+    def vector(self, db: Connection, stored: StoredMethod) -> Array:
+        descriptor, vector_set = stored.method.descriptor, stored.vector_set
+        kept = self.photo and vector_set and vectors.get(db, vector_set, self.photo.id)
+        return np.frombuffer(kept, descriptor.dtype) if kept else descriptor.describe(self.working)
+
+    def histogram(self, db: Connection) -> Array:
+        return self.vector(db, searchable(db, COLOR))
 
     @cached_property
     def entropy(self) -> float:
-        return self.photo.entropy if self.photo else float(entropy(COLOR.describe(self.working)))
+        return (
+            self.photo.entropy
+            if self.photo
+            else float(entropy(COLOR.descriptor.describe(self.working)))
+        )
 
 
 def find_photo(db: Connection, id: int) -> Photo:
@@ -65,7 +71,7 @@ def thumbnail_of(db: Connection, id: int) -> Image:
     return images.open_thumbnail(photos.thumbnail(db, id) or b"")
 
 
-class Examples:
+class ExampleReader:
     """Opens queries. A server's are decoded in a worker, where a crash harms nothing."""
 
     def __init__(self) -> None:
@@ -73,10 +79,10 @@ class Examples:
         self._recent: OrderedDict[tuple[bytes, int], Image] = OrderedDict()
         self._lock = threading.Lock()
 
-    def open(self, db: Connection, query: Query, region: Region | None = None) -> Example:
+    def open(self, db: Connection, query: PictureSource, region: Region | None = None) -> Example:
         if region is None:
             return self._open(db, query, images.SIDE)
-        check_region(region)
+        check_options({"region": region})
         whole = self._open(db, query, _DETAIL_SIDE)
         return Example(lambda: _cut(whole.picture(), region), left_out=whole.left_out)
 
@@ -91,7 +97,7 @@ class Examples:
     def close(self) -> None:
         self._workers.close()
 
-    def _open(self, db: Connection, query: Query, side: int) -> Example:
+    def _open(self, db: Connection, query: PictureSource, side: int) -> Example:
         if isinstance(query, Integral):
             photo = find_photo(db, int(query))
             digest = bytes.fromhex(photo.digest)

@@ -6,19 +6,23 @@ it. After that, only the photos named in the library's log of changes are read a
 
 import math
 import threading
-from collections import OrderedDict
+import time
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from sqlite3 import Connection
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cbir.measures.base import Array, Rows
+from cbir.search.choice import StoredMethod
 from cbir.store import vectors, window
 from cbir.store.vectors import VectorSet
 
 BLOCK_ROWS = 65_536  # a few arrays of this length fit the processor's cache
-KEPT_DESCRIPTORS = 3
+BUDGET = 1_600_000_000  # bytes: the default search and the search for copies in a million photos
 _BAND = 0.5  # bits; windows are loaded in whole bands, so that a slider makes few blocks
 _MERGE_RATIO = 8
 
@@ -41,6 +45,12 @@ class Block:
     def __len__(self) -> int:
         return len(self.ids)
 
+    @property
+    def nbytes(self) -> int:
+        """Without the layouts."""
+        arrays = self.ids, self.entropies, self.folders, self.taken, self.rows.vectors
+        return sum(array.nbytes for array in arrays)
+
     def without(self, ids: Array) -> "Block":
         gone = np.isin(self.ids, ids)
         if not gone.any():
@@ -57,11 +67,16 @@ def _merge(blocks: list[Block]) -> Block:
     alive = np.concatenate([np.ones(len(b), bool) if b.alive is None else b.alive for b in blocks])
     order = np.argsort(entropies, kind="stable")
     order = order[alive[order]]
-    return Block(ids[order], entropies[order], folders[order], taken[order], Rows(rows[order]))
+    kept = Rows(rows[order], blocks[0].rows.grown)
+    return Block(ids[order], entropies[order], folders[order], taken[order], kept)
 
 
 def _load(
-    db: Connection, edition: VectorSet, dtype: type[np.generic], photos: Array
+    db: Connection,
+    vector_set: VectorSet,
+    dtype: type[np.generic],
+    photos: Array,
+    make_room: Callable[..., None],
 ) -> list[Block]:
     """Blocks of these photos of the window, but for those that have no vector yet."""
     if not len(photos):
@@ -70,9 +85,10 @@ def _load(
     by_id = np.argsort(photos["id"])
     ids = photos["id"][by_id]
     matrix, found = None, np.zeros(len(photos), bool)
-    for read_ids, joined in vectors.read(db, edition, ids):
+    for read_ids, joined in vectors.read(db, vector_set, ids):
         piece = np.frombuffer(joined, dtype).reshape(len(read_ids), -1)
         if matrix is None:
+            make_room(len(photos) * piece[0].nbytes + photos.nbytes)
             matrix = np.empty((len(photos), piece.shape[1]), dtype)
         places = np.searchsorted(ids, read_ids)
         if not (wanted := ids[places] == read_ids).all():
@@ -89,7 +105,7 @@ def _load(
             part["entropy"].copy(),
             part["folder"].copy(),
             part["taken"].copy(),
-            Rows(rows),
+            Rows(rows, make_room),
         )
         for part, rows in zip(
             np.array_split(photos, pieces), np.array_split(matrix, pieces), strict=True
@@ -97,11 +113,22 @@ def _load(
     ]
 
 
-class _Shelf:
-    """The blocks of one edition, for one stretch of the entropy axis."""
+class _Held(NamedTuple):
+    """Memory that can be given back."""
 
-    def __init__(self, edition: VectorSet, dtype: type[np.generic]) -> None:
-        self._edition, self._dtype = edition, dtype
+    used: float
+    nbytes: int
+    drop: Callable[[], object]
+
+
+class _Cache:
+    """The blocks of one set of vectors, for one stretch of the entropy axis."""
+
+    def __init__(
+        self, vector_set: VectorSet, dtype: type[np.generic], make_room: Callable[..., None]
+    ) -> None:
+        self.vector_set, self._dtype, self._make_room = vector_set, dtype, make_room
+        self._used = time.perf_counter()
         self._blocks: list[Block] = []
         self._loaded: tuple[float, float] | None = None
         self._revision = self._highest_id = 0
@@ -115,8 +142,20 @@ class _Shelf:
             if revision > self._revision:
                 self._catch_up(db)
                 self._revision = revision
+            self._used = time.perf_counter()
             self._widen(db, math.floor(low / _BAND) * _BAND, math.ceil(high / _BAND) * _BAND)
             return [b for b in self._blocks if b.entropies[0] <= high and b.entropies[-1] >= low]
+
+    def held(self, drop: Callable[[], object]) -> Iterator[_Held]:
+        """Each layout, and then the vectors, which are needed for as long as any layout is."""
+        blocks, used = self._blocks, self._used
+        for block in blocks:
+            for derive, layout in block.rows.layouts.copy().items():
+                used = max(used, layout.used)
+                yield _Held(
+                    layout.used, layout.nbytes, partial(block.rows.layouts.pop, derive, None)
+                )
+        yield _Held(used, sum(block.nbytes for block in blocks), drop)
 
     def _widen(self, db: Connection, low: float, high: float) -> None:
         stretches = [(low, high)]
@@ -152,23 +191,49 @@ class _Shelf:
     ) -> list[Block]:
         photos = window.between(db, low, high, among)
         self._highest_id = int(photos["id"].max(initial=self._highest_id))
-        return _load(db, self._edition, self._dtype, photos)
+        return _load(db, self.vector_set, self._dtype, photos, self._make_room)
 
 
 class Memory:
-    """The rows of the descriptors that were searched last."""
+    """Vectors and their layouts, within `BUDGET`. Only what one search needs can exceed that."""
 
     def __init__(self) -> None:
-        self._shelves: OrderedDict[int, _Shelf] = OrderedDict()
+        self._caches: dict[str, _Cache] = {}
+        self._search_began = 0.0
         self._lock = threading.Lock()
 
-    def blocks(
-        self, db: Connection, edition: VectorSet, dtype: type[np.generic], low: float, high: float
-    ) -> list[Block]:
+    def blocks(self, db: Connection, stored: StoredMethod, low: float, high: float) -> list[Block]:
         """Blocks that hold every described photo of a window, as `db` sees it, and some more."""
+        method, vector_set = stored
+        if vector_set is None:
+            return []
         with self._lock:
-            shelf = self._shelves.pop(edition.id, None) or _Shelf(edition, dtype)
-            self._shelves[edition.id] = shelf
-            if len(self._shelves) > KEPT_DESCRIPTORS:
-                self._shelves.popitem(last=False)
-        return shelf.blocks(db, low, high)
+            self._search_began = time.perf_counter()
+            cache = self._caches.get(method.name)
+            if cache is None or cache.vector_set.id != vector_set.id:
+                cache = _Cache(vector_set, method.descriptor.dtype, self._make_room)
+                self._caches[method.name] = cache
+        return cache.blocks(db, low, high)
+
+    @property
+    def nbytes(self) -> int:
+        with self._lock:
+            return sum(held.nbytes for held in self._held())
+
+    def _held(self) -> list[_Held]:
+        return [
+            held
+            for name, cache in self._caches.items()
+            for held in cache.held(partial(self._caches.pop, name))
+        ]
+
+    def _make_room(self, needed: int = 0) -> None:
+        """Drop what has gone unused for longest. A search that still holds it is not disturbed."""
+        with self._lock:
+            everything = sorted(self._held(), key=lambda held: held.used)
+            excess = needed + sum(held.nbytes for held in everything) - BUDGET
+            for held in everything:
+                if excess <= 0 or held.used >= self._search_began:
+                    break
+                held.drop()
+                excess -= held.nbytes

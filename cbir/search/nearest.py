@@ -1,6 +1,8 @@
 """The one search loop: bound every row, then measure only the rows that could still be nearest."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +26,7 @@ class Ranking:
 
     ids: NDArray[np.int64]
     distances: NDArray[np.float64]
-    positions: NDArray[np.intp]  # in the `Candidates`
+    positions: NDArray[np.intp]  # among the rows of all blocks
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -46,7 +48,21 @@ class Ranking:
 NOTHING = Ranking(np.empty(0, np.int64), np.empty(0), np.empty(0, np.intp))
 
 
-class Candidates:
+class Nearest(NamedTuple):
+    ranking: Ranking
+    compared: int  # the rows that were selected
+    vectors: Callable[[Array], Array]  # at some of the ranking's positions
+
+
+def nearest(
+    blocks: list[Block], measure: Measure, selection: Selection, count: int, within: float = _FAR
+) -> Nearest:
+    """The same rows, in the same order, as measuring and sorting all selected ones would give."""
+    candidates = _Candidates(blocks, selection)
+    return Nearest(candidates.ranking(measure, count, within), len(candidates), candidates.vectors)
+
+
+class _Candidates:
     """The selected rows of some blocks, numbered straight through."""
 
     def __init__(self, blocks: list[Block], selection: Selection) -> None:
@@ -61,8 +77,7 @@ class Candidates:
     def __len__(self) -> int:
         return sum(self._counts)
 
-    def nearest(self, measure: Measure, count: int, within: float = _FAR) -> Ranking:
-        """The same rows, in the same order, as measuring and sorting all of them would give."""
+    def ranking(self, measure: Measure, count: int, within: float) -> Ranking:
         bounds = self._bounds(measure, count)
         sample = np.sort(bounds[::_SAMPLE_STEP])
         best, limit = NOTHING, min(within, _FAR)

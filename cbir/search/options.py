@@ -1,185 +1,157 @@
-"""A search's options: read from text, checked, and completed with their defaults."""
+"""A search's options, each declared once for Python, the command line and HTTP."""
 
 import math
-import re
+import os
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, datetime, time
+from datetime import date
 from numbers import Integral, Real
-from typing import Any
+from typing import Annotated, Any, TypedDict, cast, get_type_hints
 
-import numpy as np
-from PIL import ImageColor
-
-from cbir.descriptors import DEFAULT_METHOD, METHODS
+from cbir import methods
 from cbir.errors import BadOption
-from cbir.measures import JOINT_MEASURES
-from cbir.measures.base import Array
 from cbir.paths import AnyPath
-from cbir.text import printable
+from cbir.text import quoted
 
 DEFAULT_K = 50
-MOST_COLORS = 5
-JOINTS = ("cooccurrence", "parzen")
 
 Region = tuple[float, float, float, float]
-Colors = str | Mapping[str, float] | Sequence[str]
+ColorShares = str | Mapping[str, float] | Sequence[str]
 Day = str | date
-
-_SECOND_PAPER = ("nc", *JOINT_MEASURES)
-
-# How each option's text is read, and what it should have been if it cannot be.
-OPTIONS: dict[str, tuple[Callable[[str], Any], str]] = {
-    "by": (str, ""),
-    "measure": (str, ""),
-    "k": (int, "a whole number"),
-    "epsilon": (float, "a number of bits"),
-    "max_distance": (float, "a number"),
-    "joint": (str, ""),
-    "region": (lambda text: tuple(map(float, text.split(","))), "four numbers with commas between"),
-    "colors": (str, ""),
-    "folder": (str, ""),
-    "after": (str, ""),
-    "before": (str, ""),
-}
-
-
-def parse_options(values: Mapping[str, str]) -> dict[str, Any]:
-    """Keywords for `Library.search`, from a command line or a request. Empty means not given."""
-    options = {}
-    for name, text in values.items():
-        _choose("option", name, list(OPTIONS))
-        read, expected = OPTIONS[name]
-        try:
-            if text:
-                options[name] = read(text)
-        except ValueError:
-            raise BadOption(f"{name} must be {expected}, not {_quoted(text)}.") from None
-    return options
 
 
 @dataclass(frozen=True)
-class Options:
-    """As the user gave them; `Library.search` says what they mean."""
+class Values:
+    """The values that an option takes."""
 
-    by: str | None = None
-    measure: str | None = None
-    k: int | None = None
-    epsilon: float | None = None
-    max_distance: float | None = None
-    joint: str | None = None
-    region: Region | None = None
-    colors: Colors | None = None
-    folder: AnyPath | None = None
-    after: Day | None = None
-    before: Day | None = None
-
-    def __post_init__(self) -> None:
-        if self.k is not None and not (isinstance(self.k, Integral) and self.k >= 1):
-            raise BadOption("k must be a whole number, 1 or more.")
-        if self.epsilon is not None and not (_is_number(self.epsilon) and self.epsilon >= 0):
-            raise BadOption("epsilon must be a number of bits, 0 or more.")
-        if self.max_distance is not None and not _is_number(self.max_distance):
-            raise BadOption("max_distance must be a number.")
-
-    def method(self) -> tuple[str, str]:
-        """The descriptor and the measure."""
-        if self.colors is not None:
-            if self.by not in (None, "color") or self.measure not in (None, "palette"):
-                raise BadOption("A search by colors has its own measure: leave out by and measure.")
-            return "color", "palette"
-        by, measure = self.by, self.measure
-        if by is None and measure is None:
-            by = "pattern" if self.joint else DEFAULT_METHOD
-        elif by is None:
-            _choose("measure", measure, METHODS["color"])
-            by = "pattern" if measure in _SECOND_PAPER else "color"
-        _choose("method (by)", by, list(METHODS))
-        measure = METHODS[by][0] if measure is None else measure
-        _choose(f"measure for {by}", measure, METHODS[by])
-        return by, measure
-
-    def measure_keywords(self, measure: str) -> dict[str, bool]:
-        if self.joint is not None:
-            _choose("joint", self.joint, JOINTS)
-        if self.joint != "parzen":
-            return {}
-        if measure not in JOINT_MEASURES:
-            raise BadOption(f"joint goes only with the measures {', '.join(JOINT_MEASURES)}.")
-        return {"parzen": True}
-
-    def count(self, photos: int) -> int:
-        """How many matches to give at most."""
-        default = DEFAULT_K if self.max_distance is None else photos
-        return max(min(int(self.k or default), photos), 1)
-
-    def period(self) -> tuple[datetime | None, datetime | None]:
-        """From the start of the day `after` to the end of the day `before`."""
-        earliest = _moment("after", self.after, time.min)
-        latest = _moment("before", self.before, time.max)
-        if earliest and latest and earliest > latest:
-            raise BadOption("after is later than before, which leaves no dates. Swap them.")
-        return earliest, latest
+    expected: str  # completes "It must be ..."
+    allows: Callable[[Any], bool]
+    from_text: Callable[[str], Any] = str
 
 
-def check_region(region: Region) -> None:
-    if not (
-        isinstance(region, Sequence)
-        and len(region) == 4
-        and all(map(_is_number, region))
-        and 0 <= region[0] < region[2] <= 1
-        and 0 <= region[1] < region[3] <= 1
-    ):
-        raise BadOption(
-            "region must be left, top, right and bottom as fractions of the picture,"
-            " such as 0.25,0.25,0.75,0.75."
+@dataclass(frozen=True)
+class Option:
+    values: Values
+    placeholder: str | None  # stands for the value in `--help`; a switch has none
+    summary: str  # {methods} and {measures} are filled in from the table of methods
+
+    @property
+    def help(self) -> str:
+        offered = methods.in_order()
+        return self.summary.format(
+            methods=", ".join(method.name for method in offered),
+            measures=", ".join(name for method in offered for name in method.implied_by),
         )
-
-
-def read_colors(colors: Colors) -> Array:
-    """A row for each color: red, green, blue, and its share."""
-    if isinstance(colors, Mapping):
-        colors = [f"{color}:{share}" for color, share in colors.items()]
-    entries = colors.split(",") if isinstance(colors, str) else colors
-    if not 1 <= len(entries) <= MOST_COLORS:
-        raise BadOption(f"Give one to {MOST_COLORS} colors, such as #d02020:60,#2040c0:40.")
-    rows = np.array([_color_and_share(str(entry)) for entry in entries])
-    shares, unstated = rows[:, 3], np.isnan(rows[:, 3])
-    if unstated.any() and not unstated.all():
-        raise BadOption("Give a share for every color, or for none.")
-    shares[unstated] = 1
-    return rows
-
-
-def _color_and_share(entry: str) -> tuple[float, ...]:
-    color, _, share = (part.strip() for part in entry.partition(":"))
-    try:
-        rgb = ImageColor.getrgb(re.sub("^(?=[0-9a-fA-F]{6}$)", "#", color))[:3]
-        amount = float(share.removesuffix("%")) if share else math.nan
-        if not share or 0 < amount < 1e9:
-            return *rgb, amount
-    except ValueError:
-        pass
-    raise BadOption(f"{_quoted(entry)} is no color with a share above 0. Write it like #d02020:60.")
-
-
-def _moment(name: str, day: Day | None, at: time) -> datetime | None:
-    if day is None:
-        return None
-    try:
-        return datetime.combine(day if isinstance(day, date) else date.fromisoformat(day), at)
-    except (TypeError, ValueError):
-        raise BadOption(f"{name} must be a date like 2020-05-31, not {_quoted(day)}.") from None
-
-
-def _choose(what: str, value: object, choices: Sequence[str]) -> None:
-    if value not in choices:
-        raise BadOption(f"{_quoted(value)} is no {what}. Choose from {', '.join(choices)}.")
 
 
 def _is_number(value: object) -> bool:
     return isinstance(value, Real) and math.isfinite(value)
 
 
-def _quoted(value: object) -> str:
-    return f"'{printable(str(value)[:60])}'"
+def _is_region(value: Any) -> bool:
+    return (
+        isinstance(value, Sequence)
+        and len(value) == 4
+        and all(map(_is_number, value))
+        and 0 <= value[0] < value[2] <= 1
+        and 0 <= value[1] < value[3] <= 1
+    )
+
+
+def _switch(text: str) -> bool | str:
+    return {"true": True, "1": True, "false": False, "0": False}.get(text.lower(), text)
+
+
+def day_of(day: Day) -> date:
+    return day if isinstance(day, date) else date.fromisoformat(day)
+
+
+TEXT = Values("text", lambda value: isinstance(value, str))
+SWITCH = Values("true or false", lambda value: isinstance(value, bool), _switch)
+NUMBER = Values("a number", _is_number, float)
+BITS = Values("a number of bits, 0 or more", lambda bits: _is_number(bits) and bits >= 0, float)
+COUNT = Values("a whole number, 1 or more", lambda k: isinstance(k, Integral) and int(k) >= 1, int)
+JOINT = Values("cooccurrence or parzen", lambda joint: joint in ("cooccurrence", "parzen"))
+DAY = Values("a date like 2020-05-31", lambda day: bool(day_of(day)))
+FOLDER = Values("a folder's path", lambda path: isinstance(path, str | os.PathLike))
+COLORS = Values("a list of colors", lambda colors: isinstance(colors, Mapping | Sequence))
+REGION = Values(
+    "left, top, right and bottom as fractions of the picture, such as 0.25,0.25,0.75,0.75",
+    _is_region,
+    lambda text: tuple(map(float, text.split(","))),
+)
+
+
+class Options(TypedDict, total=False):
+    """None, like empty text in a command or a request, means that an option is not given."""
+
+    by: Annotated[str | None, Option(TEXT, "B", "one of {methods}; the first is the default")]
+    measure: Annotated[str | None, Option(TEXT, "M", "one of {measures}")]
+    epsilon: Annotated[
+        float | None,
+        Option(BITS, "E", "compare only photos whose entropy is within E bits of the query's"),
+    ]
+    joint: Annotated[
+        str | None, Option(JOINT, "J", "cooccurrence (the default) or parzen, for mi, nmi and mid")
+    ]
+    k: Annotated[
+        int | None, Option(COUNT, "N", "the most matches to give (50; all with --max-distance)")
+    ]
+    max_distance: Annotated[
+        float | None, Option(NUMBER, "D", "give only matches that are at most this far")
+    ]
+    copies_first: Annotated[
+        bool | None, Option(SWITCH, None, "begin with the copies of the picture, at distance 0")
+    ]
+    region: Annotated[
+        Region | None,
+        Option(REGION, "L,T,R,B", "search by this part of the picture, in fractions from 0 to 1"),
+    ]
+    colors: Annotated[
+        ColorShares | None,
+        Option(COLORS, "C", "search by one to five colors, such as red:60,#2040c0:40"),
+    ]
+    folder: Annotated[
+        AnyPath | None, Option(FOLDER, "FOLDER", "only photos in or below this folder")
+    ]
+    after: Annotated[
+        Day | None, Option(DAY, "DAY", "only photos taken on or after this day, such as 2020-05-31")
+    ]
+    before: Annotated[Day | None, Option(DAY, "DAY", "only photos taken on or before this day")]
+
+
+OPTIONS: dict[str, Option] = {
+    name: hint.__metadata__[0]
+    for name, hint in get_type_hints(Options, include_extras=True).items()
+}
+
+
+def check_options(given: Mapping[str, object]) -> Options:
+    """The options that were given, once each is known to have a value that it takes."""
+    for name, value in given.items():
+        _read(name, value, from_text=False)
+    return cast(Options, {name: value for name, value in given.items() if value is not None})
+
+
+def parse_options(texts: Mapping[str, str]) -> Options:
+    """Keywords for `Library.search`, from a command line or a request."""
+    read = {name: _read(name, text or None, from_text=True) for name, text in texts.items()}
+    return cast(Options, {name: value for name, value in read.items() if value is not None})
+
+
+def refuse(what: str, value: object, choices: Sequence[str]) -> BadOption:
+    return BadOption(f"{quoted(value)} is no {what}. Choose from {', '.join(choices)}.")
+
+
+def _read(name: str, given: Any, from_text: bool) -> Any:
+    if name not in OPTIONS:
+        raise refuse("option", name, list(OPTIONS))
+    if given is None:
+        return None
+    values = OPTIONS[name].values
+    with suppress(TypeError, ValueError, OverflowError):
+        value = values.from_text(given) if from_text else given
+        if values.allows(value):
+            return value
+    raise BadOption(f"{name} must be {values.expected}, not {quoted(given)}.")

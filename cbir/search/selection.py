@@ -1,12 +1,17 @@
 """Which rows a search may return: the entropy window and the filters, as a mask."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime, time
+from sqlite3 import Connection
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cbir.errors import BadOption
 from cbir.search.memory import Block
+from cbir.search.options import Options, day_of
+from cbir.store import folders, photos
 
 MOST_ENTROPY = 9.0  # bits, with all 512 colors in equal shares
 
@@ -31,6 +36,30 @@ class Selection:
         if self.latest is not None:
             tests.append(block.taken <= self.latest)
         return np.logical_and.reduce(tests) if tests else None
+
+
+def select(db: Connection, options: Options, bits: float | None) -> Selection:
+    """Without `epsilon` the window is the whole axis: only that is sure to hold the answer."""
+    earliest, latest = period(options)
+    selection = Selection(earliest=earliest, latest=latest)
+    if (epsilon := options.get("epsilon")) is not None and bits is not None:
+        low, high = max(bits - epsilon, 0), min(bits + epsilon, MOST_ENTROPY)
+        selection = replace(selection, low=low, high=high)
+    if (folder := options.get("folder")) is not None:
+        inside = folders.ids_below(db, folders.resolve(db, folder))
+        selection = replace(selection, folders=folder_table(inside))
+    return selection
+
+
+def period(options: Options) -> tuple[int | None, int | None]:
+    """From the start of the day `after` to the end of the day `before`, in the form of `taken`."""
+    earliest, latest = (
+        photos.seconds(datetime.combine(day_of(day), at)) if day else None
+        for day, at in ((options.get("after"), time.min), (options.get("before"), time.max))
+    )
+    if earliest is not None and latest is not None and earliest > latest:
+        raise BadOption("after is later than before, which leaves no dates. Swap them.")
+    return earliest, latest
 
 
 def folder_table(ids: Sequence[int]) -> NDArray[np.bool_]:

@@ -1,4 +1,4 @@
-"""Descriptors' vectors, and the editions that say what made them."""
+"""Descriptors' vectors, and the sets that say what made them."""
 
 from collections.abc import Iterator
 from sqlite3 import Connection
@@ -21,20 +21,20 @@ class VectorSet(NamedTuple):
     model: bytes | None
 
 
-def key(edition: int, photo: int) -> int:
-    return (edition << 32) + photo
+def key(vector_set: int, photo: int) -> int:
+    return (vector_set << 32) + photo
 
 
 def active(db: Connection, name: str) -> VectorSet | None:
-    return _edition(db, name, active=True)
+    return _find(db, name, active=True)
 
 
 def unfinished(db: Connection, name: str) -> VectorSet | None:
-    """The edition that is to replace the active one when it covers every photo."""
-    return _edition(db, name, active=False)
+    """The set that is to replace the active one when it covers every photo."""
+    return _find(db, name, active=False)
 
 
-def _edition(db: Connection, name: str, active: bool) -> VectorSet | None:
+def _find(db: Connection, name: str, active: bool) -> VectorSet | None:
     row = db.execute(
         "SELECT id, name, version, model FROM descriptors WHERE name = ? AND active = ?",
         [name, active],
@@ -42,7 +42,7 @@ def _edition(db: Connection, name: str, active: bool) -> VectorSet | None:
     return VectorSet(*row) if row else None
 
 
-def begin_edition(db: Connection, name: str, version: int, model: bytes | None) -> VectorSet:
+def begin(db: Connection, name: str, version: int, model: bytes | None) -> VectorSet:
     _drop(db, unfinished(db, name))
     insert = "INSERT INTO descriptors (name, version, model, active) VALUES (?, ?, ?, 0)"
     return VectorSet(
@@ -50,59 +50,60 @@ def begin_edition(db: Connection, name: str, version: int, model: bytes | None) 
     )
 
 
-def activate(db: Connection, edition: VectorSet) -> None:
-    """Make searches use this edition, and drop the one that they used."""
-    _drop(db, active(db, edition.name))
-    db.execute("UPDATE descriptors SET active = 1 WHERE id = ?", [edition.id])
+def activate(db: Connection, vector_set: VectorSet) -> None:
+    """Make searches use this set, and drop the one that they used."""
+    _drop(db, active(db, vector_set.name))
+    db.execute("UPDATE descriptors SET active = 1 WHERE id = ?", [vector_set.id])
 
 
-def _drop(db: Connection, edition: VectorSet | None) -> None:
-    if edition:
-        db.execute("DELETE FROM descriptors WHERE id = ?", [edition.id])
-        everything = [key(edition.id, 0), key(edition.id + 1, 0)]
+def _drop(db: Connection, vector_set: VectorSet | None) -> None:
+    if vector_set:
+        db.execute("DELETE FROM descriptors WHERE id = ?", [vector_set.id])
+        everything = [key(vector_set.id, 0), key(vector_set.id + 1, 0)]
         db.execute("DELETE FROM vectors WHERE key >= ? AND key < ?", everything)
 
 
-def described(db: Connection, edition: VectorSet) -> int:
+def described(db: Connection, vector_set: VectorSet) -> int:
     select = "SELECT described FROM descriptors WHERE id = ?"
-    return int(db.execute(select, [edition.id]).fetchone()[0])
+    return int(db.execute(select, [vector_set.id]).fetchone()[0])
 
 
-def get(db: Connection, edition: VectorSet, photo: int) -> bytes | None:
+def get(db: Connection, vector_set: VectorSet, photo: int) -> bytes | None:
     row = db.execute(
-        "SELECT vector FROM vectors WHERE key = ?", [key(edition.id, photo)]
+        "SELECT vector FROM vectors WHERE key = ?", [key(vector_set.id, photo)]
     ).fetchone()
     return bytes(row[0]) if row else None
 
 
 def of_photo(db: Connection, photo: int) -> dict[int, bytes]:
-    """A photo's vectors by edition id."""
+    """A photo's vectors by set id."""
     select = "SELECT id, vector FROM descriptors CROSS JOIN vectors ON key = (id << 32) + ?"
     return dict(db.execute(select, [photo]))
 
 
-def put(db: Connection, photo: int, by_edition: dict[int, bytes]) -> None:
+def put(db: Connection, photo: int, by_set: dict[int, bytes]) -> None:
     """Store vectors for a photo, unless it has been forgotten meanwhile."""
     db.executemany(
         "INSERT OR IGNORE INTO vectors SELECT ?, ? FROM photos WHERE id = ?",
-        [(key(edition, photo), vector, photo) for edition, vector in by_edition.items()],
+        [(key(vector_set, photo), vector, photo) for vector_set, vector in by_set.items()],
     )
 
 
-def lacking(db: Connection, edition: VectorSet) -> list[int]:
-    """The photos, missing ones too, that have no vector of this edition."""
+def lacking(db: Connection, vector_set: VectorSet) -> list[int]:
+    """The photos, missing ones too, that have no vector of this set, newest first."""
     rows = db.execute(
-        "SELECT id FROM photos WHERE NOT EXISTS (SELECT 1 FROM vectors WHERE key = ? + id)",
-        [key(edition.id, 0)],
+        "SELECT id FROM photos WHERE NOT EXISTS (SELECT 1 FROM vectors WHERE key = ? + id)"
+        " ORDER BY taken DESC, id",
+        [key(vector_set.id, 0)],
     )
     return [id for (id,) in rows]
 
 
 def read(
-    db: Connection, edition: VectorSet, photos: NDArray[np.int64]
+    db: Connection, vector_set: VectorSet, photos: NDArray[np.int64]
 ) -> Iterator[tuple[NDArray[np.int64], bytes]]:
     """In pieces, the ids and joined vectors of these photos (given in order) and perhaps others."""
-    first = key(edition.id, 0)
+    first = key(vector_set.id, 0)
     for start in range(0, len(photos), _READ_AT_ONCE):
         keys = photos[start : start + _READ_AT_ONCE] + first
         where: tuple[str, list[object]]

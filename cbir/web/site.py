@@ -61,9 +61,11 @@ class Site:
             lambda progress: self.library.index(subject=subject, progress=progress),
         )
 
-    def train(self) -> Job:
+    def train(self, reset: bool = False) -> Job:
         return self._submit(
-            "train", "Retraining", lambda progress: self.library.train(progress=progress)
+            "train",
+            "Going back to the built-in patterns" if reset else "Retraining",
+            lambda progress: self.library.train(progress, reset=reset),
         )
 
     def find_duplicates(self) -> Job:

@@ -2,7 +2,6 @@
 
 import "./activity.js";
 import "./buttons.js";
-import "./copies.js";
 import "./filters.js";
 import "./keys.js";
 import "./more.js";

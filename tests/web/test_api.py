@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from cbir import Library
-from cbir.descriptors import METHODS
 from cbir.search.options import OPTIONS
 from cbir.web.api.search import PICTURE_PARAMETERS
+from tests.methods import MEASURE_NAMES
 from tests.web.checks import busy, found, ids_by_name
 
 REFERENCE = Path(__file__).parents[2] / "docs" / "http.md"
@@ -27,7 +27,9 @@ def upload(path):
 
 
 def test_every_measure_answers_as_in_python(indexed, client):
-    options = [{"by": by, "measure": name} for by in ("color", "pattern") for name in METHODS[by]]
+    options = [
+        {"by": by, "measure": name} for by in ("color", "pattern") for name in MEASURE_NAMES[by]
+    ]
     options += [{}, {"by": "copy"}, {"measure": "mi", "joint": "parzen"}, {"epsilon": 0.3, "k": 3}]
     for chosen in options:
         response = client.get("/api/search", query_string={"photo": 1, **chosen})

@@ -162,22 +162,17 @@ def test_why_this_match(indexed, page):
     expect_tiles(page, found(indexed, 1, by="color"))
 
 
-def test_copies_come_first_without_holding_up_the_rest(library, page, photos):
+def test_copies_lead_only_the_first_tab(library, page, photos):
     shutil.copy(photos / "0.jpg", photos / "twin.jpg")
     save(scene(0).convert("L"), photos / "gray.jpg")
     library.index(photos)
-    ids, held = ids_by_name(library), []
-    page.route("**/search/copies*", lambda route: held.append(route))
-    page.goto(f"/search?photo={ids['0.jpg']}&by=color")
-    by_color = found(library, ids["0.jpg"], by="color")
-    expect_tiles(page, by_color)
-    while not held:
-        page.wait_for_timeout(20)
-    held[0].continue_()
+    ids = ids_by_name(library)
+    page.goto(f"/search?photo={ids['0.jpg']}")
     copies = [ids["twin.jpg"], ids["gray.jpg"]]
-    assert by_color[:2] != copies
-    expect_tiles(page, copies + [id for id in by_color if id not in copies])
+    expect_tiles(page, copies + [id for id in found(library, ids["0.jpg"]) if id not in copies])
     expect(page.locator(".badge")).to_have_text(["Identical file", "Same picture"])
+    page.get_by_role("link", name="Same colors").click()
+    expect_tiles(page, found(library, ids["0.jpg"], by="color"))
 
 
 def test_scrolling_brings_more(indexed, page, monkeypatch):

@@ -11,10 +11,11 @@ import pytest
 from PIL import Image
 
 from cbir.assets import ASSETS
-from cbir.descriptors import METHODS
-from cbir.records import SubjectStatus
+from cbir.methods import METHODS
+from cbir.records import MethodStatus
 from cbir.web.presenters import picker, tiles, tree, wording
 from cbir.web.views import search
+from tests.methods import MEASURE_NAMES
 from tests.pictures import save, scene
 from tests.web.checks import busy, found, ids_by_name, tile_ids
 
@@ -26,12 +27,13 @@ def links(page, pattern):
 
 
 def test_every_method_and_measure_has_words_and_a_page(indexed, client):
-    assert wording.METHODS.keys() == METHODS.keys()
-    for by in wording.HISTOGRAM_METHODS:
-        for measure in METHODS[by]:
+    for by in ("color", "pattern"):
+        for measure in MEASURE_NAMES[by]:
             page = client.get(f"/search?photo=1&by={by}&measure={measure}").text
             assert tile_ids(page) == found(indexed, 1, by=by, measure=measure)
-            assert f'<option value="{measure}" selected>{wording.MEASURES[measure]}' in page
+            assert (
+                f'<option value="{measure}" selected>{METHODS[by].measure(measure).label}' in page
+            )
             assert "Compared 12 of 12 photos" in page
 
 
@@ -46,7 +48,7 @@ def test_every_method_and_measure_has_words_and_a_page(indexed, client):
     ],
 )
 def test_scores(measure, distance, short):
-    assert wording.score(measure, distance).short == short
+    assert wording.score(METHODS["color"].measure(measure), distance).short == short
 
 
 @pytest.mark.parametrize(
@@ -180,16 +182,19 @@ def test_results_say_when_they_are_partial(indexed, client, jobs, monkeypatch):
 @pytest.mark.parametrize(
     ("subject", "words", "first"),
     [
-        (SubjectStatus(False, None, 0), "pip install", "Looks alike"),
-        (SubjectStatus(False, "model", 12), "pip install", "Looks alike"),
-        (SubjectStatus(True, None, 0), "Turn on “Same subject”", "Looks alike"),
-        (SubjectStatus(True, "model", 5), "5 of 12 photos so far", "Looks alike"),
-        (SubjectStatus(True, "model", 12), "On for all 12 photos", "Same subject"),
+        (MethodStatus(False, None, 0), "pip install", "Looks alike"),
+        (MethodStatus(False, "model", 12), "pip install", "Looks alike"),
+        (MethodStatus(True, None, 0), "Turn on “Same subject”", "Looks alike"),
+        (MethodStatus(True, "model", 5), "5 of 12 photos so far", "Looks alike"),
+        (MethodStatus(True, "model", 12), "On for all 12 photos", "Same subject"),
     ],
 )
 def test_the_states_of_same_subject(indexed, client, monkeypatch, subject, words, first):
     status, result, asked = indexed.status(), indexed.search(1), []
-    monkeypatch.setattr(indexed, "status", lambda: dataclasses.replace(status, subject=subject))
+    status = dataclasses.replace(
+        status, subject=subject, methods=status.methods | {"subject": subject}
+    )
+    monkeypatch.setattr(indexed, "status", lambda: status)
     monkeypatch.setattr(indexed, "search", lambda *_, by=None, **__: asked.append(by) or result)
     assert words in client.get("/admin").text
     assert re.search("data-stay[^>]*>([^<]*)", client.get("/search?photo=1").text)[1] == first

@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import Any
 
 from cbir.cli.arguments import add_json, add_search_options, search_options
 from cbir.cli.terminal import progress_bar, show_json
@@ -21,7 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from cbir import evaluation
 
-    options = search_options(arguments, _OPTIONS)
+    options: dict[str, Any] = {**search_options(arguments, _OPTIONS)}
     report = arguments.report and Path(arguments.report)
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise BadOption("The report is a web page. Give it a name that ends in .html.")

@@ -3,7 +3,6 @@
 from argparse import ArgumentParser, Namespace
 
 from cbir.cli.arguments import (
-    SEARCH_OPTIONS,
     add_json,
     add_search_options,
     existing_library,
@@ -12,6 +11,7 @@ from cbir.cli.arguments import (
 )
 from cbir.cli.terminal import note, show, show_json
 from cbir.errors import BadOption
+from cbir.search.options import OPTIONS
 from cbir.text import counted
 
 
@@ -22,14 +22,14 @@ def add_arguments(parser: ArgumentParser) -> None:
         parser.add_argument(
             f"--{name}", action="append", default=[], metavar="IMAGE", help=f"{help}: a file or id"
         )
-    add_search_options(parser, SEARCH_OPTIONS)
+    add_search_options(parser, OPTIONS)
     add_json(parser)
 
 
 def run(arguments: Namespace) -> None:
     if arguments.image and arguments.photo is not None:
         raise BadOption("Give either IMAGE or --photo. For more examples, use --like.")
-    options = search_options(arguments, SEARCH_OPTIONS)
+    options = search_options(arguments, OPTIONS)
     with existing_library(arguments.db) as library:
         result = library.search(
             arguments.image or arguments.photo,

@@ -32,8 +32,8 @@ def reindex(*, subject: bool = False) -> Response:
 
 @routes.post("/train")
 @with_parameters
-def train() -> Response:
-    return as_started(site.train())
+def train(*, reset: bool = False) -> Response:
+    return as_started(site.train(reset))
 
 
 @routes.post("/cancel")

@@ -7,9 +7,8 @@ from typing import Any
 from flask import Flask, request, url_for
 from markupsafe import Markup
 
-from cbir import descriptors, images
-from cbir.descriptors import model_files
-from cbir.measures import JOINT_MEASURES
+from cbir import images
+from cbir.methods import model_files
 from cbir.records import Photo
 from cbir.text import counted, printable
 from cbir.web import parameters, uploads
@@ -35,8 +34,6 @@ def install(app: Flask) -> None:
         ACCEPTED=",".join(["image/*", *sorted(images.EXTENSIONS)]),
         INSTALL=model_files.INSTALL,
         INSTALL_CPU_TORCH=model_files.INSTALL_CPU_TORCH,
-        JOINT_MEASURES=JOINT_MEASURES,
-        METHOD_MEASURES=descriptors.METHODS,
         link=link,
         own_root=own_root,
         picture_url=picture_url,

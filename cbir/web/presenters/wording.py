@@ -1,39 +1,13 @@
-"""Numbers, dates and the names of methods, in words for people."""
+"""Scores, dates and durations, in words for people."""
 
 import math
 import os
 from datetime import datetime
 from typing import NamedTuple
 
+from cbir.methods.base import NamedMeasure
 from cbir.text import counted
 
-
-class Method(NamedTuple):
-    label: str
-    hint: str
-
-
-METHODS = {
-    "look": Method("Looks alike", "Photos with similar colors, textures and layout"),
-    "subject": Method("Same subject", "Photos of the same kind of thing"),
-    "color": Method("Same colors", "Photos with the same mix of colors"),
-    "pattern": Method("Same texture", "Photos with the same visual patterns"),
-    "copy": Method("Copies", "The same picture, even if resized, cropped or edited"),
-}
-HISTOGRAM_METHODS = ("color", "pattern")  # those with a choice of these measures:
-MEASURES = {
-    "l1": "L1 distance",
-    "l2": "L2 (Euclidean) distance",
-    "cosine": "Cosine angle",
-    "quadratic": "Quadratic form",
-    "entropy": "Entropy difference",
-    "kld": "Kullback–Leibler divergence",
-    "mre": "Maximum relative entropy",
-    "nc": "Normalized correlation",
-    "mi": "Mutual information",
-    "nmi": "Normalized mutual information",
-    "mid": "Mutual information distance",
-}
 KINDS = {"identical": "Identical file", "same": "Same picture"}
 SWATCHES = {
     "Red": "#d23b32",
@@ -49,21 +23,18 @@ SWATCHES = {
     "Black": "#151515",
 }
 
-IN_BITS = {"entropy": "apart", "kld": "apart", "mre": "apart", "mid": "apart", "mi": "shared"}
-_FARTHEST = {"l1": 2.0, "l2": math.sqrt(2), "cosine": math.pi / 2}  # for the others, 1
-
 
 class Score(NamedTuple):
     short: str
     long: str
 
 
-def score(measure: str, distance: float) -> Score:
+def score(measure: NamedMeasure, distance: float) -> Score:
     """A distance as a percentage of likeness, or in bits where a measure has no natural end."""
-    if measure in IN_BITS:
-        return Score(f"{abs(distance):.2f}", f"{abs(distance):.2f} bits {IN_BITS[measure]}")
+    if measure.bits:
+        return Score(f"{abs(distance):.2f}", f"{abs(distance):.2f} bits {measure.bits}")
     # Rounded down, so that 100% is kept for what cannot be told apart.
-    percent = math.floor(100 * max(1 - distance / _FARTHEST.get(measure, 1), 0) + 1e-6)
+    percent = math.floor(100 * max(1 - distance / measure.farthest, 0) + 1e-6)
     return Score(f"{percent}%", f"{percent}% alike")
 
 

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from cbir import methods
 from cbir.errors import BadOption, CbirError, Unavailable
+from cbir.methods.base import NamedMeasure
 from cbir.records import Kind, Result
 from cbir.web.presenters import plots, tree, wording
-from cbir.web.presenters.question import Question, subject_is_ready
+from cbir.web.presenters.address import SearchAddress, tabs
 from cbir.web.presenters.tiles import Tile, tiles
 from cbir.web.problems import status_of
 from cbir.web.site import library, site
@@ -17,7 +19,6 @@ routes = Blueprint("search", __name__)
 
 PAGE = 60
 MAX_RESULTS = 3000  # to scroll through
-MAX_COPIES = 60  # to stand before the results of another method
 
 
 @dataclass(frozen=True)
@@ -34,66 +35,67 @@ def upload() -> ResponseReturnValue:
         raise BadOption("Choose a picture to search with.")
     data = file.read()
     library.profile(data)  # refuses what is no picture; the search reuses the decoding
-    return redirect(Question.from_request().url(upload=site.uploads.keep(data), photo=None), 303)
+    return redirect(
+        SearchAddress.from_request().url(upload=site.uploads.keep(data), photo=None), 303
+    )
 
 
 @routes.get("/search")
 def results() -> ResponseReturnValue:
     status = library.status()
-    question = Question.from_request().with_default_method(status)
-    if question.query is None and "colors" not in question.values:
+    address = SearchAddress.from_request().with_default_method(status)
+    if address.query is None and "colors" not in address.values:
         return redirect(url_for("home.index"))
-    offset = min(question.number("offset"), MAX_RESULTS)
+    offset = min(address.number("offset"), MAX_RESULTS)
     result, problem, code = None, None, 200
     try:
-        result = question.answer(offset + PAGE + 1)
+        result = address.answer(offset + PAGE + 1)
     except Unavailable as error:
         problem = str(error)
     except CbirError as error:  # shown beside the controls that can put it right
         problem, code = str(error), status_of(error)
+    method = methods.METHODS[result.by] if result else address.method
+    measure = result and method.measure(result.measure)
     more = result and len(result.matches) > offset + PAGE and offset + PAGE < MAX_RESULTS
     page = render_template(
         "search.html",
-        question=question,
+        address=address,
         status=status,
-        subject_first=subject_is_ready(status),
+        tabs=tabs(status),
+        method=method,
+        measure=measure,
         result=result,
         problem=problem,
-        hits=_hits(question, result, offset, offset + PAGE) if result else [],
+        hits=_hits(address, result, measure, offset, offset + PAGE) if result and measure else [],
         next_offset=offset + PAGE if more else None,
-        likes=library.photos(question.ids("like")),
-        unlikes=library.photos(question.ids("unlike")),
-        branches=tree.branches(library, question.values.get("folder")),
+        likes=library.photos(address.ids("like")),
+        unlikes=library.photos(address.ids("unlike")),
+        branches=tree.branches(library, address.values.get("folder")),
         entropies=library.entropies(),
     )
     return page, code
 
 
-@routes.get("/search/copies")
-def copies() -> str:
-    """Asked for by the results page once it is shown, since confirming copies takes longer."""
-    question = Question.from_request()
-    hits = _hits(question, question.copies(MAX_COPIES), 0, MAX_COPIES)
-    return render_template("parts/hits.html", question=question, hits=hits, refinable=False)
-
-
 @routes.get("/why")
 def why() -> str:
-    question = Question.from_request()
-    match, region = library.photo(question.number("match")), question.options.get("region")
-    profiles = library.profile(question.picture, region), library.profile(match.id)
+    address = SearchAddress.from_request()
+    match, region = library.photo(address.number("match")), address.options.get("region")
+    profiles = library.profile(address.picture, region), library.profile(match.id)
     return render_template(
         "why.html",
-        question=question,
+        address=address,
         match=match,
+        methods=methods.in_order(),
         profiles=profiles,
         histograms=plots.color_bars([profile.histogram for profile in profiles]),
         shared=sum(map(min, *(profile.histogram for profile in profiles))),
-        distances=library.distances(question.picture, match.id, region),
+        distances=library.distances(address.picture, match.id, region),
     )
 
 
-def _hits(question: Question, result: Result, start: int, stop: int) -> list[Hit]:
+def _hits(
+    address: SearchAddress, result: Result, measure: NamedMeasure, start: int, stop: int
+) -> list[Hit]:
     """The tiles whose nearest file ranks from `start` up to `stop`."""
     ranks = {match.id: rank for rank, match in enumerate(result.matches[:stop])}
     hits = []
@@ -102,7 +104,7 @@ def _hits(question: Question, result: Result, start: int, stop: int) -> list[Hit
         rank = min(ranks[photo.id] for photo in files)
         if rank >= start:
             match = result.matches[rank]
-            identical = any(photo.digest == question.digest for photo in files)
+            identical = any(photo.digest == address.digest for photo in files)
             kind = "identical" if identical else match.kind
-            hits.append(Hit(tile, wording.score(result.measure, match.distance), kind))
+            hits.append(Hit(tile, wording.score(measure, match.distance), kind))
     return hits

@@ -2,40 +2,47 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 from urllib.parse import urlencode
 
 from flask import url_for
 
-from cbir.descriptors import METHODS
+from cbir import methods
 from cbir.errors import BadOption
-from cbir.measures import JOINT_MEASURES
+from cbir.methods import METHODS
+from cbir.methods.base import Method
 from cbir.records import Photo, Result, Status
-from cbir.search.options import check_region, parse_options, read_colors
+from cbir.search.choice import choose
+from cbir.search.options import Options, parse_options
+from cbir.search.queries import Colors
 from cbir.web import parameters
 from cbir.web.site import library, site
 
 _PAGE_PARAMETERS = ("photo", "upload", "like", "unlike", "offset", "match")
 
 
-def subject_is_ready(status: Status) -> bool:
-    """Whether "Same subject" covers the whole library, and is therefore offered first."""
-    subject = status.subject
-    return bool(subject.installed and subject.model and subject.described >= status.photos > 0)
+def tabs(status: Status) -> list[Method]:
+    """In their order; but one that the user turned on comes first, once it covers all photos."""
+
+    def is_ready(method: Method) -> bool:
+        state = status.methods[method.name]
+        return bool(state.installed and state.model and state.described >= status.photos > 0)
+
+    return sorted(methods.in_order(), key=lambda method: not is_ready(method))
 
 
 @dataclass(frozen=True)
-class Question:
+class SearchAddress:
     values: dict[str, str]  # the address's parameters, with commas between the ids of examples
 
     @classmethod
-    def from_request(cls) -> "Question":
+    def from_request(cls) -> "SearchAddress":
         values = parameters.joined(parameters.given())
         # One form holds the measures of all methods, so a choice there overrules what it outdates.
-        if "measure" in values and values["measure"] not in METHODS.get(values.get("by", ""), ()):
-            values.pop("by", None)
-        if values.get("measure", "nmi") not in JOINT_MEASURES:
-            values.pop("joint", None)
+        if name := values.get("measure"):
+            if (method := METHODS.get(values.get("by", ""))) and not method.measure(name):
+                del values["by"]
+            if not any((found := each.measure(name)) and found.joint for each in METHODS.values()):
+                values.pop("joint", None)
         return cls(values)
 
     def number(self, name: str) -> int:
@@ -65,35 +72,39 @@ class Question:
         return self.photo.digest if self.photo else self.values.get("upload")
 
     @cached_property
-    def options(self) -> dict[str, Any]:
-        options = parse_options(
+    def options(self) -> Options:
+        return parse_options(
             {name: text for name, text in self.values.items() if name not in _PAGE_PARAMETERS}
         )
-        if "region" in options:  # the page draws it even if the search fails
-            check_region(options["region"])
-        return options
+
+    @property
+    def method(self) -> Method:
+        """The method whose tab is open, even if the search fails."""
+        try:
+            return choose(self.options)[0]
+        except BadOption:
+            return METHODS.get(self.values.get("by", "")) or methods.in_order()[0]
 
     @property
     def palette(self) -> list[tuple[str, float]]:
         """The colors searched for, in hex, with shares that sum to 1."""
-        rows = read_colors(self.values["colors"])
+        rows = Colors(self.values["colors"]).rows
         shares = rows[:, 3] / rows[:, 3].sum()
         colors = ["#" + bytes(row[:3].astype("uint8")).hex() for row in rows]
         return list(zip(colors, shares.tolist(), strict=True))
 
-    def with_default_method(self, status: Status) -> "Question":
-        if subject_is_ready(status) and not self.values.keys() & {"by", "measure", "colors"}:
-            return replace(self, values=self.values | {"by": "subject"})
+    def with_default_method(self, status: Status) -> "SearchAddress":
+        first = tabs(status)[0]
+        if first.model and not self.values.keys() & {"by", "measure", "joint", "colors"}:
+            return replace(self, values=self.values | {"by": first.name})
         return self
 
     def answer(self, k: int) -> Result:
-        like, unlike = self.ids("like"), self.ids("unlike")
-        options: dict[str, Any] = {**self.options, "k": k}
-        return library.search(self.query, like=like, unlike=unlike, **options)
-
-    def copies(self, k: int) -> Result:
-        kept = {"folder", "after", "before", "region"} & self.options.keys()
-        return library.search(self.picture, by="copy", k=k, **{n: self.options[n] for n in kept})
+        options: Options = {"copies_first": self.method.copies_lead}
+        options |= self.options | {"k": k}
+        return library.search(
+            self.query, like=self.ids("like"), unlike=self.ids("unlike"), **options
+        )
 
     def url(self, endpoint: str = "search.results", /, **changes: object) -> str:
         """This search from its first result, with some parameters changed or (None) removed."""
@@ -101,9 +112,11 @@ class Question:
         pairs = [(name, parameters.escape(str(value))) for name, value in values.items() if value]
         return f"{url_for(endpoint)}?{urlencode(pairs, safe=',:')}"
 
-    def url_by(self, by: str) -> str:
-        examples = ("like", "unlike") if by == "copy" else ()
-        return self.url(by=by, **dict.fromkeys(("measure", "joint", "max_distance", *examples)))
+    def url_by(self, method: Method) -> str:
+        examples = () if method.blend else ("like", "unlike")
+        return self.url(
+            by=method.name, **dict.fromkeys(("measure", "joint", "max_distance", *examples))
+        )
 
     def url_from(self, photo: int | None) -> str:
         """The same method and filters for another picture."""

@@ -1,13 +1,14 @@
 """Describing indexed photos again: a new codebook, or a new version of a descriptor."""
 
 import shutil
+import threading
 from dataclasses import replace
 
 import pytest
 
-from cbir import descriptors
-from cbir.errors import BadLibrary, BadOption, Cancelled, Unavailable
+from cbir.errors import BadOption, Cancelled, Unavailable
 from cbir.jobs import Progress
+from cbir.methods import COLOR, METHODS
 from tests.pictures import save, scene
 from tests.test_indexing import After, found
 
@@ -40,20 +41,42 @@ def test_retraining_changes_pattern_only_and_only_when_complete(indexed, photos,
         assert indexed.search(photos / name, by="pattern").matches[0].distance == 0
 
 
+def test_the_built_in_patterns_can_be_had_back(indexed):
+    before = everything(indexed)
+    indexed.train()
+    assert everything(indexed) != before
+    indexed.train(reset=True)
+    assert (everything(indexed), indexed.status().own_codebook) == (before, False)
+
+
+def test_learning_can_be_cancelled_while_it_clusters(indexed, monkeypatch):
+    progress = Progress()
+    monkeypatch.setitem(METHODS, "pattern", replace(METHODS["pattern"], learn=learn_for_ever))
+    threading.Timer(0.2, progress.cancel).start()
+    with pytest.raises(Cancelled):
+        indexed.train(progress)
+    assert not indexed.status().own_codebook
+
+
+def learn_for_ever(_):
+    threading.Event().wait()
+
+
 def test_retraining_needs_photos(library):
     with pytest.raises(BadOption, match="no photos"):
         library.train()
 
 
 def test_vectors_of_another_version_are_never_searched(indexed, monkeypatch):
-    before, load = found(indexed), descriptors.load
+    before = found(indexed)
+    newer = replace(COLOR, descriptor=replace(COLOR.descriptor, version=99))
     with monkeypatch.context() as upgraded:
-        upgraded.setattr(descriptors, "load", lambda *a: replace(load(*a), version=99))
+        upgraded.setitem(METHODS, "color", newer)
         with pytest.raises(Unavailable, match="cbir index"):
             found(indexed)
         indexed.index()
         assert found(indexed) == before
     with pytest.raises(Unavailable, match="Upgrade"):
         found(indexed)
-    with pytest.raises(BadLibrary, match="Upgrade"):
+    with pytest.raises(Unavailable, match="Upgrade"):
         indexed.index()

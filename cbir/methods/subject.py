@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,14 +11,14 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from cbir.descriptors import look
-from cbir.descriptors.base import Descriptor, Rerank, WorkingImage
-from cbir.descriptors.model_files import DEFAULT_MODEL, HOW_TO_INSTALL, fetch, installed, load
+from cbir.descriptors.base import Descriptor, WorkingImage
 from cbir.errors import Unavailable
 from cbir.measures.base import Array
 from cbir.measures.dense import Angle, blend_directions, quantize, unit
 from cbir.measures.neighborhood import Diffusion
-
-__all__ = ["DEFAULT_MODEL", "HOW_TO_INSTALL", "describe_many", "descriptor", "fetch", "installed"]
+from cbir.methods.base import Method, NamedMeasure, Rerank
+from cbir.methods.model_files import DEFAULT_MODEL, HOW_TO_INSTALL, fetch, installed, load
+from cbir.paths import AnyPath, absolute
 
 PATCHES = 100  # 12×8 for a 3:2 photo; the usual 224 px square has 256
 LOOK_DIMENSIONS = 128
@@ -34,24 +35,40 @@ DIFFUSION = Diffusion(
 )
 
 
-def descriptor(model: str | None) -> Descriptor:
-    """The descriptor for a model that `fetch` named. Nothing is loaded until it describes."""
+class _Dinov2:
+    def installed(self) -> bool:
+        return installed()
 
-    def describe(working: WorkingImage) -> Array:
+    def fetch(self, folder: AnyPath | None, in_use: bytes | None) -> bytes:
+        chosen = in_use.decode().rpartition("@")[0] if in_use else DEFAULT_MODEL
+        return fetch(chosen if folder is None else str(absolute(folder))).encode()
+
+
+@lru_cache(maxsize=4)
+def _with_model(model: bytes | None) -> Method:
+    """For a model that `fetch` named. Nothing is loaded until it describes."""
+
+    def describe(images: Sequence[Image.Image]) -> Array:
         if model is None:
             turn_on = "Search by subject is off. Run `cbir index --subject` to turn it on."
             raise Unavailable(turn_on if installed() else HOW_TO_INSTALL)
-        return np.asarray(describe_many(model, [working.image])[0])
+        return describe_many(model.decode(), images)
 
-    return Descriptor(
+    return Method(
         name="subject",
-        version=1,
-        dtype=np.int8,
-        describe=describe,
-        measures={"angle": Angle},
-        blend=blend_directions,
+        label="Same subject",
+        hint="Photos of the same kind of thing",
+        order=50,
+        descriptor=Descriptor(1, np.int8, lambda working: describe([working.image])[0], describe),
+        measures=[NamedMeasure("angle", "Angle", Angle)],
         rerank=Rerank(500, lambda rows: DIFFUSION.distances(rows.query, rows.vectors)),
+        blend=blend_directions,
+        model=_Dinov2(),
+        with_recorded=_with_model,
     )
+
+
+SUBJECT = _with_model(None)
 
 
 def describe_many(model: str, images: Sequence[Image.Image]) -> NDArray[np.int8]:

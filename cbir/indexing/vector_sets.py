@@ -1,0 +1,170 @@
+"""Keeping every photo described: by a new method, a new version, a new codebook or a model."""
+
+import random
+from collections.abc import Sequence
+from sqlite3 import Connection
+
+import numpy as np
+
+from cbir import images, methods
+from cbir.descriptors import color, pattern
+from cbir.descriptors.base import Descriptor
+from cbir.indexing import describe
+from cbir.indexing.backfill import Task, backfill
+from cbir.indexing.pipeline import in_batches
+from cbir.jobs import Progress
+from cbir.measures.histograms import entropy
+from cbir.methods import METHODS
+from cbir.methods.base import Method
+from cbir.paths import AnyPath, from_key
+from cbir.search.choice import stored
+from cbir.store import files, photos, vectors, window
+from cbir.store.database import Database
+from cbir.store.vectors import VectorSet
+from cbir.workers import Crashed, Workers
+
+
+def descriptor_of(vector_set: VectorSet) -> Descriptor:
+    return METHODS[vector_set.name].using(vector_set.model).descriptor
+
+
+def built_in(database: Database) -> list[VectorSet]:
+    """The sets to which every photo adds a vector as it is read."""
+    return [current(database, method) for method in methods.built_in()]
+
+
+def descriptors(database: Database) -> dict[int, Descriptor]:
+    return {vector_set.id: descriptor_of(vector_set) for vector_set in built_in(database)}
+
+
+def current(database: Database, method: Method) -> VectorSet:
+    """The set that searches use, begun anew if there is none or it is outdated."""
+    with database.reading() as db:
+        found = stored(db, method)
+    if found.vector_set and not found.outdated:
+        return found.vector_set
+    with database.writing() as db:
+        vector_set = _begin(db, method, found.vector_set and found.vector_set.model)
+        vectors.activate(db, vector_set)
+    return vector_set
+
+
+def turn_on(database: Database, method: Method, folder: AnyPath | None, progress: Progress) -> None:
+    """Fetch a method's model. Another model's vectors answer until the new ones are complete."""
+    assert method.model
+    with database.reading() as db:
+        in_use = vectors.unfinished(db, method.name) or vectors.active(db, method.name)
+    progress.begin("Getting the model")
+    name = method.model.fetch(folder, in_use and in_use.model)
+    if in_use is None or in_use.model != name:
+        with database.writing() as db:
+            vector_set = _begin(db, method, name)
+            if in_use is None:
+                vectors.activate(db, vector_set)
+
+
+def describe_all(database: Database, workers: Workers, progress: Progress) -> None:
+    for vector_set in built_in(database):
+        backfill(database, _FromFiles(database, vector_set, workers), progress)
+    for method in methods.in_order():
+        if method.model and method.model.installed():
+            with database.reading() as db:
+                active, coming = (
+                    vectors.active(db, method.name),
+                    vectors.unfinished(db, method.name),
+                )
+            if coming:
+                _replace_with(database, _FromThumbnails(database, coming), progress)
+            elif active:
+                backfill(database, _FromThumbnails(database, current(database, method)), progress)
+
+
+def retrain(database: Database, workers: Workers, reset: bool, progress: Progress) -> None:
+    """Learn codebooks from the library's photos or, with `reset`, go back to the built-in ones."""
+    for method in methods.in_order():
+        if method.learn:
+            with database.reading() as db:
+                coming = vectors.unfinished(db, method.name)
+            version = method.descriptor.version
+            if not coming or coming.version != version or reset != (coming.model is None):
+                codebook = None if reset else _learn(database, workers, method, progress)
+                with database.writing() as db:
+                    coming = _begin(db, method, codebook)
+            _replace_with(database, _FromFiles(database, coming, workers), progress)
+
+
+def _begin(db: Connection, method: Method, recorded: bytes | None) -> VectorSet:
+    return vectors.begin(db, method.name, method.using(recorded).descriptor.version, recorded)
+
+
+def _learn(database: Database, workers: Workers, method: Method, progress: Progress) -> bytes:
+    progress.begin("Learning patterns")
+    with database.reading() as db:
+        ids = sorted(photos.all_ids(db))
+        chosen = random.Random(0).sample(ids, min(len(ids), pattern.TRAINING_PICTURES))
+        thumbnails = [photos.thumbnail(db, id) for id in chosen]
+
+    # In a worker, which Cancel can end at any moment.
+    def learn(jpegs: list[bytes | None]) -> bytes:
+        return workers.call(describe.learn, method.learn, jpegs)
+
+    (((_, codebook),),) = in_batches(learn, [thumbnails], 1, progress)
+    return codebook
+
+
+class _Vectors(Task[bytes]):
+    def __init__(self, database: Database, vector_set: VectorSet) -> None:
+        self._database, self.vector_set = database, vector_set
+        self._descriptor = descriptor_of(vector_set)
+        self.stage = f"Describing photos by {vector_set.name}"
+
+    def lacking(self, db: Connection) -> list[int]:
+        complete = vectors.described(db, self.vector_set) == photos.count(db)
+        return [] if complete else vectors.lacking(db, self.vector_set)
+
+    def store(self, db: Connection, id: int, made: bytes) -> None:
+        vectors.put(db, id, {self.vector_set.id: made})
+        if self.vector_set == vectors.active(db, self.vector_set.name):
+            window.log_change(db, id)
+        if self._descriptor == color.DESCRIPTOR:  # the window's axis
+            files.set_entropy(db, id, float(entropy(np.frombuffer(made, self._descriptor.dtype))))
+
+
+class _FromFiles(_Vectors):
+    """As a scan describes a photo; from its thumbnail only if its file is out of reach."""
+
+    def __init__(self, database: Database, vector_set: VectorSet, workers: Workers) -> None:
+        super().__init__(database, vector_set)
+        self._workers, self.threads = workers, workers.count
+
+    def make(self, ids: Sequence[int]) -> dict[int, bytes]:
+        (id,) = ids
+        with self._database.reading() as db:
+            photo, thumbnail = files.known(db, id), photos.thumbnail(db, id)
+        if not (photo and thumbnail):
+            return {}
+        path = None if photo.missing or photo.offline else from_key(photo.key)
+        arguments = self._descriptor, photo.digest, thumbnail
+        try:
+            return {id: self._workers.call(describe.describe_again, *arguments, path)}
+        except Crashed:
+            return {id: describe.describe_again(*arguments, None)}
+
+
+class _FromThumbnails(_Vectors):
+    """For a model, which is too large for each worker to hold. Offline photos are covered too."""
+
+    at_once = 16
+
+    def make(self, ids: Sequence[int]) -> dict[int, bytes]:
+        with self._database.reading() as db:
+            jpegs = {id: jpeg for id in ids if (jpeg := photos.thumbnail(db, id))}
+        rows = self._descriptor.of_each(list(map(images.open_thumbnail, jpegs.values())))
+        return dict(zip(jpegs, map(bytes, rows), strict=True))
+
+
+def _replace_with(database: Database, task: _Vectors, progress: Progress) -> None:
+    """Searches use the old set until the new one covers every photo."""
+    backfill(database, task, progress)
+    with database.writing() as db:
+        vectors.activate(db, task.vector_set)

@@ -1,0 +1,35 @@
+"""The measures that suit any histogram."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+
+from cbir.measures.divergence import EntropyDifference, MaximumRelativeEntropy, RelativeEntropy
+from cbir.measures.geometric import L1, L2, Correlation, Cosine
+from cbir.measures.information import InformationDistance, MutualInformation, NormalizedInformation
+from cbir.methods.base import NamedMeasure
+
+
+def histogram_measures(
+    default: str, levels: Sequence[int], coarse_levels: Sequence[int]
+) -> list[NamedMeasure]:
+    """With `default` first. The levels are the thresholds of mutual information.
+
+    `mid` favors any row whose levels have little entropy, so it takes fewer, more even ones.
+    """
+    mi = partial(MutualInformation, levels=levels)
+    nmi = partial(NormalizedInformation, levels=levels)
+    mid = partial(InformationDistance, levels=coarse_levels)
+    measures = [
+        NamedMeasure("l1", "L1 distance", L1, farthest=2),
+        NamedMeasure("l2", "L2 (Euclidean) distance", L2, farthest=math.sqrt(2)),
+        NamedMeasure("cosine", "Cosine angle", Cosine, farthest=math.pi / 2),
+        NamedMeasure("entropy", "Entropy difference", EntropyDifference, bits="apart"),
+        NamedMeasure("kld", "Kullback–Leibler divergence", RelativeEntropy, bits="apart"),
+        NamedMeasure("mre", "Maximum relative entropy", MaximumRelativeEntropy, bits="apart"),
+        NamedMeasure("nc", "Normalized correlation", Correlation),
+        NamedMeasure("mi", "Mutual information", mi, bits="shared", joint=True),
+        NamedMeasure("nmi", "Normalized mutual information", nmi, joint=True),
+        NamedMeasure("mid", "Mutual information distance", mid, bits="apart", joint=True),
+    ]
+    return sorted(measures, key=lambda measure: measure.name != default)
