@@ -130,6 +130,13 @@ CREATE TABLE dismissals (
 ) WITHOUT ROWID;
 CREATE INDEX dismissals_by_verdict ON dismissals (verdict);
 
+-- At most one row, which every commit renews. It ties a write-ahead log to its file: see wal.py.
+CREATE TABLE last_commit (
+    one INTEGER PRIMARY KEY,
+    previous_id BLOB NOT NULL,
+    id BLOB NOT NULL
+);
+
 CREATE TABLE settings (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 
 -- How many photos have an entropy in each tenth of a bit.

@@ -29,8 +29,9 @@ from cbir.search import comparison
 from cbir.search.engine import Engine
 from cbir.search.examples import ExampleReader, PictureSource, find_photo
 from cbir.search.options import Options, Region, check_options
-from cbir.store import photos, skipped
+from cbir.store import backups, photos, skipped
 from cbir.store.database import Database
+from cbir.typecheck import checked
 
 if TYPE_CHECKING:
     from cbir.duplicates import Duplicates
@@ -44,6 +45,7 @@ def default_path() -> Path:
     return platformdirs.user_data_path("cbir", appauthor=False) / "library.db"
 
 
+@checked
 class Library:
     """Photo folders and all that is known of them, in one SQLite file.
 
@@ -164,9 +166,20 @@ class Library:
         """Drop what is kept of offline or missing photos, all or a folder's, and count them."""
         return roots.forget(self._database, offline, missing, folder)
 
-    def backup(self, file: AnyPath) -> None:
-        """Write a whole copy of the library to a new file, even while it is in use."""
-        self._database.backup(absolute(file))
+    def backup(self, file: AnyPath, progress: Progress | None = None) -> None:
+        """Write a whole, checked copy of the library to a new file, even while it is in use."""
+        backups.back_up(self._database, absolute(file), progress or Progress())
+
+    @staticmethod
+    def restore(
+        file: AnyPath, path: AnyPath | None = None, progress: Progress | None = None
+    ) -> Path | None:
+        """Make a backup the library at `path`, which nobody may have open.
+
+        Returns where the library that was there is kept, if there was one.
+        """
+        target = absolute(path or default_path())
+        return backups.restore(absolute(file), target, progress or Progress())
 
     # Browsing
 

@@ -21,6 +21,7 @@ from typing import IO, Any, Self, TypeVar, cast
 
 from cbir.errors import BadPicture, Cancelled, Unavailable
 from cbir.images import limits
+from cbir.signals import STOP_SIGNALS
 
 T = TypeVar("T")
 
@@ -225,7 +226,7 @@ def _send(pipe: IO[bytes], message: object) -> None:
 
 def _serve() -> None:
     """The worker's end: answer calls until the parent goes away."""
-    for stop in (signal.SIGINT, signal.SIGTERM):  # a shutdown is no fault of the file in hand
+    for stop in STOP_SIGNALS:  # a shutdown is no fault of the file in hand
         signal.signal(stop, signal.SIG_IGN)
     # Native libraries print at will, so the pipes move off the standard streams.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")

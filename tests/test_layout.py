@@ -13,7 +13,7 @@ PACKAGE = Path(cbir.__file__).parent
 LAYERS = """
     __main__ cli web evaluation __init__ library browsing albums duplicates indexing search
     store sample methods models matching descriptors measures metadata workers images
-    jobs records paths text assets errors
+    typecheck signals jobs records paths text assets errors
 """.split()  # noqa: SIM905
 
 

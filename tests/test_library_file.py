@@ -14,7 +14,8 @@ from contextlib import closing
 import pytest
 
 from cbir import Library
-from cbir.errors import BadLibrary, BadOption
+from cbir.errors import BadLibrary
+from cbir.signals import STOP_SIGNALS
 from tests.pictures import fingerprint, save, scene
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and file modes")
@@ -106,18 +107,20 @@ def test_a_full_disk_leaves_the_file_whole(many, tmp_path):
 
 
 @posix_only
-def test_ctrl_c_stops_cleanly(many, library):
-    def hear_ctrl_c():  # a shell turns it off for what it runs in the background
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
+@pytest.mark.parametrize("stop", STOP_SIGNALS)
+def test_a_signal_stops_indexing_cleanly(many, library, stop):
+    def hear_it():  # a shell or nohup may have turned it off
+        signal.signal(stop, signal.SIG_DFL)
 
-    options = {"stderr": subprocess.PIPE, "preexec_fn": hear_ctrl_c}
+    options = {"stderr": subprocess.PIPE, "preexec_fn": hear_it, "start_new_session": True}
     with cbir("index", many, "--db", library.path, **options) as indexer:
         while not library.status().photos:
             time.sleep(0.01)
-        indexer.send_signal(signal.SIGINT)
+        os.killpg(indexer.pid, stop)  # as a terminal does, to the workers too
         assert indexer.wait() == 130
         assert "Traceback" not in indexer.stderr.read()
     assert 0 < whole_photos(library.path) < MANY
+    assert library.skipped() == []
 
 
 def test_processes_and_threads_index_one_library_at_once(many, library):
@@ -142,17 +145,12 @@ def test_the_file_is_private_and_single_after_a_clean_stop(indexed):
     assert list(indexed.path.parent.iterdir()) == [indexed.path]
 
 
-def test_a_backup_is_whole_and_overwrites_nothing(indexed, tmp_path):
-    copy = tmp_path / "backups" / "copy.db"
-    with pytest.raises(BadLibrary, match="Cannot write"):
-        indexed.backup(copy)
-    copy.parent.mkdir()
-    indexed.backup(copy)
-    assert list(copy.parent.iterdir()) == [copy]
-    assert os.name != "posix" or copy.stat().st_mode & 0o777 == 0o600
-    assert whole_photos(copy) == 12
-    with pytest.raises(BadOption, match="exists"):
-        indexed.backup(indexed.path)
+@posix_only
+def test_a_file_that_arrives_readable_by_all_becomes_private(indexed):
+    indexed.close()
+    indexed.path.chmod(0o644)
+    with Library(indexed.path):
+        assert {path.stat().st_mode & 0o777 for path in indexed.path.parent.iterdir()} == {0o600}
 
 
 def sql(path, script):
@@ -179,6 +177,7 @@ def overwritten(path):
         (lambda path: path.write_text("Dear diary," * 100), "no cbir library"),
         (lambda path: path.write_text("x"), "no cbir library"),
         (lambda path: os.truncate(path, 50_000), "damaged"),
+        (lambda path: os.truncate(path, path.stat().st_size - 100), "damaged"),
         (overwritten, "damaged"),
         (lambda path: sql(path, "PRAGMA user_version = 99"), "newer cbir"),
     ],
@@ -196,6 +195,22 @@ def test_a_file_that_is_not_ours_to_write_is_refused_untouched(indexed, tmp_path
 def test_a_folder_is_no_library_file(tmp_path):
     with pytest.raises(BadLibrary, match="cannot be opened"):
         Library(tmp_path)
+
+
+def test_a_name_that_the_system_refuses_gets_a_sentence(tmp_path):
+    (tmp_path / "file").touch()
+    for path in (tmp_path / ("n" * 300), tmp_path / "file" / "photos.db"):
+        with pytest.raises(BadLibrary, match="Cannot open"):
+            Library(path)
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+@pytest.mark.parametrize("command", ["folders", "--help"])
+def test_output_to_a_full_disk_gets_a_sentence(library, command):
+    with open("/dev/full", "w") as full:
+        run = cbir(command, "--db", library.path, stdout=full, stderr=subprocess.PIPE)
+    assert run.communicate()[1] == "cbir: Cannot finish: No space left on device.\n"
+    assert run.returncode == 1
 
 
 def test_nothing_that_a_library_does_touches_a_photo_folder(library, photos, tmp_path):

@@ -5,9 +5,11 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 from cbir.cli.parser import build_parser
 from cbir.errors import BadOption, CbirError
+from cbir.signals import stopping_like_ctrl_c
 from cbir.text import printable
 
 
@@ -17,19 +19,44 @@ def main(argv: Sequence[str] | None = None) -> int:
             # Windows would write to a file in a code page. Not every terminal has every script.
             encoding = "utf-8" if os.name == "nt" else None
             stream.reconfigure(encoding=encoding, errors="backslashreplace")
-    argv = sys.argv[1:] if argv is None else argv
+    try:
+        with stopping_like_ctrl_c():
+            _run(sys.argv[1:] if argv is None else argv)
+    except CbirError as error:
+        _complain(f"cbir: {printable(str(error))}")
+        return 2 if isinstance(error, BadOption) else 1
+    except KeyboardInterrupt:
+        _complain("\ncbir: Stopped. What was finished is kept.")
+        return 130
+    except BrokenPipeError:  # as in `cbir search ... | head`
+        return 1
+    except OSError as error:
+        subject = f"use {error.filename}" if error.filename else "finish"
+        _complain(printable(f"cbir: Cannot {subject}: {error.strerror or error}."))
+        return 1
+    finally:
+        _drop_unwritable_output()
+    return 0
+
+
+def _run(argv: Sequence[str]) -> None:
     try:
         arguments = build_parser(argv).parse_args(argv)
         gc.freeze()  # going through all modules for garbage took a seventh of a short search
         arguments.run(arguments)
-        sys.stdout.flush()
-    except CbirError as error:
-        print(f"cbir: {printable(str(error))}", file=sys.stderr)
-        return 2 if isinstance(error, BadOption) else 1
-    except KeyboardInterrupt:
-        print("\ncbir: Stopped. What was finished is kept.", file=sys.stderr)
-        return 130
-    except BrokenPipeError:  # as in `cbir search ... | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
-    return 0
+    finally:
+        print(end="", flush=True)  # a full disk shows only now
+
+
+def _complain(line: str) -> None:
+    with suppress(OSError):  # the terminal has been closed
+        print(line, file=sys.stderr, flush=True)
+
+
+def _drop_unwritable_output() -> None:
+    """Or Python would try again as it exits, and print a traceback."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

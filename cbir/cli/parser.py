@@ -16,6 +16,7 @@ COMMANDS = {
     "evaluate": "score the methods on photos sorted into classes",
     "train": "learn the visual patterns from your own photos",
     "backup": "copy the library, even while it is in use",
+    "restore": "put a backup in the library's place, and keep the library",
 }
 
 

@@ -47,6 +47,6 @@ def _draw(progress: Progress, finished: threading.Event) -> None:
 
     while not finished.wait(0.1):
         stage, total = progress.stage, progress.total
-        with tqdm(desc=stage, total=total, unit=" photos", leave=False, smoothing=0.05) as bar:
+        with tqdm(desc=stage, total=total, unit="", leave=False, smoothing=0.05) as bar:
             while not finished.wait(0.1) and (progress.stage, progress.total) == (stage, total):
                 bar.update(progress.done - bar.n)

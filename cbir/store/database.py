@@ -1,46 +1,21 @@
 """Connections to the library file: many readers, and one writer across all processes."""
 
-import os
+import itertools
+import logging
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from datetime import date
 from pathlib import Path
 
-from cbir.errors import BadLibrary, BadOption
-from cbir.store import format
+from cbir.errors import BadLibrary
+from cbir.store import format, locks, partials, wal
+from cbir.store.failures import DAMAGED, explained, trying
+
+log = logging.getLogger(__name__)
 
 _CHECKED_BYTES = 256 << 20  # a smaller file is checked in full before the first write to it
-_DAMAGED = "is damaged, or is no cbir library. Restore a backup, or choose another file."
-_ADVICE = {
-    sqlite3.SQLITE_NOTADB: _DAMAGED,
-    sqlite3.SQLITE_CORRUPT: _DAMAGED,
-    sqlite3.SQLITE_FULL: "cannot grow: its disk is full. Free some space and try again.",
-    sqlite3.SQLITE_IOERR: "could not be read or written. Check its disk for space and faults.",
-    sqlite3.SQLITE_CANTOPEN: "cannot be opened. Check its name and permissions.",
-    sqlite3.SQLITE_READONLY: "is read-only. Check its permissions, and its folder's.",
-    sqlite3.SQLITE_BUSY: "is held by another program. Close that and try again.",
-}
-
-
-@contextmanager
-def _explained(path: Path) -> Iterator[None]:
-    """Turn SQLite's complaints about a file into advice."""
-    try:
-        yield
-    except sqlite3.Error as error:
-        advice = _ADVICE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
-        if advice is None:
-            raise
-        raise BadLibrary(f"{path} {advice}") from error
-
-
-@contextmanager
-def _creating(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise BadLibrary(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
 
 
 class Database:
@@ -50,18 +25,15 @@ class Database:
         self._watcher: sqlite3.Connection | None = None
         self._watching = threading.Lock()
         self._writing = threading.Lock()
-        self._checked = self._closed = False
+        self._has_written = self._closed = False
         if path.drive.startswith("\\\\"):
             raise BadLibrary(f"{path} is on a network share. Keep the library on a local disk.")
-        if not path.exists():
-            with _creating(path):
-                path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                path.touch(mode=0o600)
-        with _explained(path):
-            if format.version_of(path) < format.newest_version():
-                with self.lock("write"), closing(self._connect()) as db:
-                    path.chmod(0o600)
-                    format.upgrade(db, path)
+        try:
+            with trying("open", path):
+                self._open()
+        except BaseException:
+            self.close()
+            raise
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
@@ -74,50 +46,26 @@ class Database:
         """One transaction, rolled back on any exception."""
         # SQLite would queue writers itself, but before 3.51.3 a write can corrupt a file that
         # another connection is checkpointing.
-        with self._writing, self.lock("write"), self._transaction("BEGIN IMMEDIATE") as db:
-            self._check_once(db)
-            yield db
+        with self._writing, self.lock("write"):
+            if not self._has_written:
+                self._prepare_to_write()
+            with self._transaction("BEGIN IMMEDIATE") as db:
+                changes = db.total_changes
+                yield db
+                if db.total_changes != changes:
+                    wal.renew_id(db)
 
-    @contextmanager
-    def lock(self, purpose: str, waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
-        """Keep other threads and processes from the same purpose. A dead process holds nothing."""
-        import filelock  # slow to import, and a search never needs it
-
-        lock = filelock.FileLock(self._beside(f"-{purpose}.lock"), mode=0o600)
-        with _creating(self.path):
-            while not lock.is_locked:
-                try:
-                    lock.acquire(timeout=0.1, poll_interval=0.005)
-                except filelock.Timeout:
-                    waiting()
-        try:
-            yield
-        finally:
-            lock.release()
+    def lock(
+        self, purpose: str, waiting: Callable[[], None] = lambda: None
+    ) -> AbstractContextManager[None]:
+        """Keep other threads and processes from the same purpose."""
+        return locks.holding(locks.file_for(self.path, purpose), waiting)
 
     def generation(self) -> int:
         """A number that changes with every commit, by any process."""
-        with self._watching, _explained(self.path):
+        with self._watching, explained(self.path):
             self._watcher = self._watcher or self._connect()
             return int(self._watcher.execute("PRAGMA data_version").fetchone()[0])
-
-    def backup(self, target: Path) -> None:
-        """Write a whole copy. It appears under its name only when it is complete."""
-        if target.exists():
-            raise BadOption(f"{target} exists already. Choose a new name for the backup.")
-        partial = target.with_name(f"{target.name}.{os.getpid()}.partial")
-        with _creating(target):
-            partial.touch(mode=0o600)
-            try:
-                with (
-                    self.reading() as db,
-                    _explained(target),
-                    closing(sqlite3.connect(partial)) as copy,
-                ):
-                    db.backup(copy)
-                partial.rename(target)
-            finally:
-                partial.unlink(missing_ok=True)
 
     def close(self) -> None:
         """Close every connection. The last user to do so leaves a single file."""
@@ -128,13 +76,23 @@ class Database:
                 self._watcher = None
         while self._idle:
             self._idle.pop().close()
-        if not self._beside("-wal").exists():
-            for purpose in ("write", "scan"):
-                with suppress(OSError):
-                    self._beside(f"-{purpose}.lock").unlink()
+        with suppress(OSError):
+            if not wal.log_of(self.path).exists():
+                locks.remove_all(self.path)
 
-    def _beside(self, suffix: str) -> Path:
-        return self.path.with_name(self.path.name + suffix)
+    def _open(self) -> None:
+        set_foreign_log_aside(self.path)
+        if not self.path.exists():
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.path.touch(mode=0o600)
+        if format.version_of(self.path) < format.newest_version():
+            with self.lock("write"), closing(self._connect()) as db:
+                format.upgrade(db, self.path)
+        for suffix in ("", "-wal", "-shm"):
+            _make_private(format.beside(self.path, suffix))
+        with self.reading() as db:  # from now on, its connection shows that the file is in use
+            if wal.is_cut_off(self.path, format.page_size(db)):
+                raise BadLibrary(f"{self.path} {DAMAGED}")
 
     def _connect(self) -> sqlite3.Connection:
         if self._closed:
@@ -148,7 +106,7 @@ class Database:
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
-        with _explained(self.path):
+        with explained(self.path):
             try:
                 db = self._idle.pop()
             except IndexError:
@@ -164,8 +122,45 @@ class Database:
                 else:
                     self._idle.append(db)
 
-    def _check_once(self, db: sqlite3.Connection) -> None:
-        due = not self._checked and self.path.stat().st_size <= _CHECKED_BYTES
-        if due and db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
-            raise BadLibrary(f"{self.path} {_DAMAGED}")
-        self._checked = True
+    def _prepare_to_write(self) -> None:
+        with self._transaction("BEGIN IMMEDIATE") as db:
+            small = self.path.stat().st_size <= _CHECKED_BYTES
+            if small and db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+                raise BadLibrary(f"{self.path} {DAMAGED}")
+            # With a new id in the file itself, no copy that was made until now fits the log.
+            wal.renew_id(db)
+            db.commit()
+            db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+        partials.remove_abandoned(self.path)
+        self._has_written = True
+
+
+def set_foreign_log_aside(path: Path) -> None:
+    """Keep SQLite from applying another file's log. That file may still want it, so it stays."""
+    if not wal.is_foreign(path):
+        return
+    with locks.holding(locks.file_for(path, "write")):
+        if wal.is_foreign(path):  # the first look may have fallen between another's commits
+            aside = dated(wal.log_of(path), "set-aside")
+            wal.log_of(path).rename(aside)
+            format.beside(path, "-shm").unlink(missing_ok=True)
+            log.warning(
+                "The log beside %s was written for the file that was there before. "
+                "It is set aside as %s; delete it unless you still want that file.",
+                path,
+                aside.name,
+            )
+
+
+def _make_private(file: Path) -> None:
+    """A download, or a copy from a memory stick, arrives readable by all."""
+    with suppress(OSError):  # it is not there, is another account's, or its disk has no modes
+        if (mode := file.stat().st_mode) & 0o077:
+            file.chmod(mode & 0o700)
+
+
+def dated(path: Path, label: str) -> Path:
+    """An unused name, such as `library.before-restore-2026-05-31.db`."""
+    stem = f"{path.stem}.{label}-{date.today()}"
+    stems = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+    return next(name for name in map(path.with_stem, stems) if not name.exists())

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from cbir.assets import ASSETS
 from cbir.errors import BadLibrary
+from cbir.jobs import Progress
+from cbir.store.failures import code_of, is_damage
 
 APPLICATION_ID = int.from_bytes(b"cbir")
 # `migrations/2.sql` takes a file from version 1 to 2. `schema.sql` is always the newest version.
@@ -16,61 +18,102 @@ MIGRATIONS = [
     )
 ]
 _KEPT = ("roots", "exclusions", "photos", "thumbnails")  # no migration may lose a row of these
+_STEPS_BETWEEN_CHECKS = 100_000  # of SQLite's machine: some milliseconds
 
 
 def newest_version() -> int:
     return 1 + len(MIGRATIONS)
 
 
-def version_of(path: Path) -> int:
-    """The file's format version, 0 if it is empty. Refuses, untouched, what is not ours."""
-    # A writable connection would fold someone else's log into their file, and a read-only one
-    # would leave a new log behind.
-    logged = any(path.with_name(path.name + log).exists() for log in ("-wal", "-journal"))
-    address = f"{path.as_uri()}?mode={'ro' if logged else 'rw'}"
-    with closing(sqlite3.connect(address, uri=True, timeout=60)) as db:
-        application, version, tables = db.execute(
-            "SELECT *, (SELECT count(*) FROM sqlite_master)"
-            " FROM pragma_application_id, pragma_user_version"
-        ).fetchone()
+def beside(path: Path, suffix: str) -> Path:
+    return path.with_name(path.name + suffix)
+
+
+def connect_alone(path: Path) -> sqlite3.Connection:
+    """Read the file without its log, and without locks."""
+    return _connect(path, "immutable=1&mode=ro")
+
+
+def connect_to_read(path: Path) -> sqlite3.Connection:
+    return _connect(path, "mode=ro")
+
+
+def connect_untouched(path: Path) -> sqlite3.Connection:
+    """Read a file that may be another program's, and leave its folder as it was."""
+    # A writable connection would fold a log into its file, and a read-only one would make a log.
+    logged = any(beside(path, log).exists() for log in ("-wal", "-journal"))
+    return connect_to_read(path) if logged else _connect(path, "mode=rw")
+
+
+def _connect(path: Path, options: str) -> sqlite3.Connection:
+    return sqlite3.connect(f"{path.as_uri()}?{options}", uri=True, timeout=60)
+
+
+def identity(db: sqlite3.Connection) -> tuple[int, int]:
+    """The application's id and the format's version."""
+    query = "SELECT * FROM pragma_application_id, pragma_user_version"
+    application, number = db.execute(query).fetchone()
+    return application, number
+
+
+def refuse_foreign(db: sqlite3.Connection, path: Path) -> None:
+    application, tables = db.execute(
+        "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id"
+    ).fetchone()
+    if application != APPLICATION_ID and (application or tables):
+        raise BadLibrary(f"{path} is another program's database. Choose another file.")
+
+
+def version(db: sqlite3.Connection, path: Path) -> int:
+    """The file's format version, 0 if it is empty. Refuses what we cannot read."""
+    refuse_foreign(db, path)
     if path.stat().st_size == 1:  # SQLite takes that for empty
         raise BadLibrary(f"{path} is no cbir library. Choose another file.")
-    if not (application or tables):
-        return 0
-    if application != APPLICATION_ID:
-        raise BadLibrary(f"{path} is another program's database. Choose another file.")
-    if version > newest_version():
+    application, found = identity(db)
+    if application and found > newest_version():
         raise BadLibrary(f"{path} was written by a newer cbir. Upgrade cbir to open it.")
-    return int(version)
+    return found if application else 0
+
+
+def version_of(path: Path) -> int:
+    with closing(connect_untouched(path)) as db:
+        return version(db, path)
 
 
 def upgrade(db: sqlite3.Connection, path: Path) -> None:
     """Create the tables, or migrate them, in one transaction that commits only a sound result."""
-    (version,) = db.execute("PRAGMA user_version").fetchone()
-    if version == newest_version():  # another process was quicker
+    found = version(db, path)
+    if found == newest_version():  # another process was quicker
         return
-    if not version:
+    if not found:
         # An empty file needs no journal, and one left by a kill would look like someone else's.
         db.execute("PRAGMA journal_mode = MEMORY")
     db.execute("PRAGMA journal_mode = WAL")
     db.execute("PRAGMA foreign_keys = OFF")  # or rebuilding a table deletes what refers to it
     with db:
-        if version:
-            _migrate(db, MIGRATIONS[version - 1 :], path)
+        if found:
+            _migrate(db, MIGRATIONS[found - 1 :], path)
         else:
             _begin_with(db, [(ASSETS / "schema.sql").read_text(encoding="utf-8")])
         db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         db.execute(f"PRAGMA user_version = {newest_version()}")
 
 
-def is_sound(db: sqlite3.Connection) -> bool:
+def is_sound(db: sqlite3.Connection, progress: Progress | None = None) -> bool:
     """Read every page, and compare every index with its table."""
+    progress = progress or Progress()
+    db.set_progress_handler(progress.check, _STEPS_BETWEEN_CHECKS)
     try:
         return bool(db.execute("PRAGMA integrity_check(1)").fetchone() == ("ok",))
     except sqlite3.DatabaseError as error:
-        if error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        if code_of(error) == sqlite3.SQLITE_INTERRUPT:  # the handler's exception is lost
+            progress.check()
+            raise KeyboardInterrupt from None
+        if is_damage(error):
             return False
         raise
+    finally:
+        db.set_progress_handler(None, 0)
 
 
 def _begin_with(db: sqlite3.Connection, scripts: list[str]) -> None:
@@ -90,7 +133,7 @@ def _migrate(db: sqlite3.Connection, steps: list[str], path: Path) -> None:
     try:
         _begin_with(db, steps)
     except sqlite3.Error as error:
-        if error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT):
+        if code_of(error) in (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT):
             raise refusal(error) from error
         raise
     # A rebuilt table would count on from its highest row, and use deleted rows' ids again.
@@ -115,3 +158,7 @@ def size(db: sqlite3.Connection) -> int:
     """The library's size in bytes, with what is still in its log."""
     pages = db.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
     return int(pages.fetchone()[0])
+
+
+def page_size(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA page_size").fetchone()[0])

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from cbir.cli.arguments import existing_library
-from cbir.cli.terminal import show
+from cbir.cli.terminal import progress_bar, show
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -11,6 +11,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    with existing_library(arguments.db) as library:
-        library.backup(arguments.file)
+    with existing_library(arguments.db) as library, progress_bar() as progress:
+        library.backup(arguments.file, progress=progress)
     show(f"Copied the library to {arguments.file}")

@@ -9,3 +9,9 @@ ALTER TABLE exclusions ADD COLUMN found INTEGER NOT NULL DEFAULT 1;
 ALTER TABLE exclusions ADD COLUMN moved_from BLOB;
 ALTER TABLE photos ADD COLUMN changed INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE skipped ADD COLUMN changed INTEGER;
+
+CREATE TABLE last_commit (
+    one INTEGER PRIMARY KEY,
+    previous_id BLOB NOT NULL,
+    id BLOB NOT NULL
+);
