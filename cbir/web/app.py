@@ -16,11 +16,13 @@ from cbir.assets import ASSETS
 from cbir.jobs import Jobs
 from cbir.library import Library
 from cbir.web import api, problems, uploads
-from cbir.web.auth import access, login
+from cbir.web.auth import access
+from cbir.web.auth.key import KeyGate
+from cbir.web.auth.login import Gate, PasswordGate
 from cbir.web.presenters import templating
 from cbir.web.presenters.activity import activity
 from cbir.web.site import SAMPLE_PREFIX, SampleSite, Site
-from cbir.web.views import admin, browse, duplicates, home, pictures, search
+from cbir.web.views import admin, backup, browse, duplicates, home, pictures, search
 
 _YEAR = 365 * 24 * 3600
 
@@ -38,8 +40,10 @@ class _Sessions(SecureCookieSessionInterface):
         return super().open_session(app, request) if sent else self.session_class()
 
 
-def create_app(library: Library, *, password: str | None = None) -> Flask:
+def create_app(library: Library, *, password: str | None = None, key: str | None = None) -> Flask:
     """The web application for a library. Without a password it answers this machine only.
+
+    It then also refuses other accounts: by itself on Linux, and elsewhere by asking for `key`.
 
     The sample library is a second application below `/sample`, so that its ids, links and cached
     pictures never mix with the user's own.
@@ -51,7 +55,7 @@ def create_app(library: Library, *, password: str | None = None) -> Flask:
 
     # Browsers share cookies between ports, so each library names its own.
     cookie = f"cbir-{zlib.crc32(bytes(library.path)):08x}"
-    gate = login.Gate(password, f"{cookie}-login") if password else None
+    gate = PasswordGate(password, f"{cookie}-login") if password else KeyGate(key) if key else None
     config = {
         "MAX_CONTENT_LENGTH": uploads.MAX_BYTES,
         "SECRET_KEY": secrets.token_bytes(),
@@ -66,19 +70,21 @@ def create_app(library: Library, *, password: str | None = None) -> Flask:
     return app
 
 
-def _application(site: Site, gate: login.Gate | None, config: dict[str, Any]) -> Flask:
+def _application(site: Site, gate: Gate | None, config: dict[str, Any]) -> Flask:
     app = Flask("cbir", root_path=str(ASSETS), static_url_path=f"/static/{_assets_version()}")
+    # Werkzeug would redirect to no host at all if the host's name holds "_".
+    app.url_map.strict_slashes = False
     app.request_class = _MemoryRequest
     app.session_interface = _Sessions()
     app.config.update(config)
     app.extensions["cbir"] = site
-    access.install(app, local_only=gate is None)
+    access.install(app, local_only=not isinstance(gate, PasswordGate))
     if gate:
         gate.install(app)
     app.before_request(partial(_admit, site))
     problems.install(app)
     templating.install(app)
-    for views in (home, search, browse, pictures, duplicates, admin, api):
+    for views in (home, search, browse, pictures, duplicates, admin, backup, api):
         app.register_blueprint(views.routes)
     return app
 

@@ -48,17 +48,26 @@ def joined(values: MultiDict[str, str]) -> dict[str, str]:
 
 
 def _from_json() -> list[tuple[str, str]]:
-    body = request.get_json(silent=True) if request.content_length else {}
+    try:
+        body = request.get_json(silent=True) if request.content_length else {}
+    except RecursionError:
+        body = None
     if not isinstance(body, dict):
         raise BadOption("The body must be a JSON object of parameters.")
-    return [(name, text) for name, value in body.items() for text in _texts(value)]
+    return [(name, text) for name, value in body.items() for text in _texts(name, value)]
 
 
-def _texts(value: object) -> list[str]:
+def _texts(name: str, value: object) -> list[str]:
     if isinstance(value, dict):  # colors with their shares
-        return [f"{key}:{share}" for key, share in value.items()]
+        return [f"{key}:{_text(name, share)}" for key, share in value.items()]
     items = value if isinstance(value, list) else [value]
-    return [str(item) for item in items if item is not None]
+    return [_text(name, item) for item in items if item is not None]
+
+
+def _text(name: str, value: object) -> str:
+    if isinstance(value, list | dict):
+        raise BadOption(f"{name} is nested too deeply. Give a value, or a list of values.")
+    return str(value)
 
 
 def whole_number(name: str, text: str) -> int:

@@ -7,9 +7,10 @@ import signal
 import socket
 import threading
 import webbrowser
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
+from urllib.parse import quote
 
 from flask import Flask
 from waitress.channel import HTTPChannel
@@ -19,9 +20,12 @@ from waitress.task import ErrorTask
 from cbir.errors import BadOption
 from cbir.jobs import RESCAN_MINUTES
 from cbir.library import Library
+from cbir.signals import stopping_like_ctrl_c
 from cbir.web import uploads
 from cbir.web.app import create_app
+from cbir.web.auth import accounts
 from cbir.web.auth.access import is_loopback
+from cbir.web.auth.key import owners_key
 from cbir.web.auth.login import make_password
 from cbir.web.upkeep import Upkeep
 
@@ -42,20 +46,25 @@ def serve(
     rescan_minutes: float = RESCAN_MINUTES,
     announce: Callable[[str], None] = log.warning,
 ) -> None:
-    """Serve a library until Ctrl-C or SIGTERM, and return once all its work has stopped.
+    """Serve a library until a signal says to stop, and return once all its work has stopped.
 
     Without a `port`, the first free one from `PORT` up is taken. Listening beyond this machine
-    needs a password: if none is given, one is made and passed to `announce`.
+    needs a password: if none is given, one is made and passed to `announce`. Without one only
+    this account is let in, by a key in the address if the system cannot tell who connects.
     """
     with listen(host, port) as listener:
         address, port = listener.getsockname()[:2]
         made = None if password or is_loopback(address) else make_password()
-        app = create_app(library, password=password or made)
+        key = None if password or made or accounts.can_tell() else owners_key()
+        app = create_app(library, password=password or made, key=key)
         upkeep = Upkeep(app.extensions["cbir"], rescan_minutes)
         server = make_server(app, listener)
         url = _url("localhost" if address in _EVERY_ADDRESS else address, port)
+        if key:
+            url += f"?key={quote(key)}"
         try:
-            with _stop_signals():
+            # A shell turns SIGINT off for what it runs in the background.
+            with suppress(KeyboardInterrupt), stopping_like_ctrl_c(signal.SIGINT):
                 upkeep.start()
                 announce(f"cbir is at {url} (press Ctrl-C to stop)")
                 if address in _EVERY_ADDRESS:
@@ -99,6 +108,7 @@ def make_server(app: Flask, listener: socket.socket) -> Any:
         recv_bytes=2**18,
         clear_untrusted_proxy_headers=False,  # `access` has to see them
         ident="cbir",
+        server_name=listener.getsockname()[0],  # with which `access` looks a connection up
     )
     server.channel_class = _Channel
     return server
@@ -123,18 +133,3 @@ class _Channel(HTTPChannel):
 
 def _url(host: str, port: int) -> str:
     return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
-
-
-@contextmanager
-def _stop_signals() -> Iterator[None]:
-    """Make SIGTERM act like Ctrl-C, and either of them an ordinary end of the block."""
-    in_main_thread = threading.current_thread() is threading.main_thread()
-    signals = (signal.SIGINT, signal.SIGTERM) if in_main_thread else ()
-    before = {number: signal.signal(number, signal.default_int_handler) for number in signals}
-    try:
-        yield
-    except KeyboardInterrupt:
-        pass
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)

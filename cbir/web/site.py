@@ -13,6 +13,7 @@ from cbir.errors import BadOption
 from cbir.jobs import Job, Jobs, Progress
 from cbir.library import Library
 from cbir.records import IndexReport
+from cbir.web.backups import Backup
 from cbir.web.spares import SparesCheck
 from cbir.web.uploads import Uploads
 
@@ -24,6 +25,7 @@ class Site:
         self.jobs = jobs
         self.uploads = uploads
         self.sample: SampleSite | None = None
+        self.backup = Backup()
         self.spares = SparesCheck(jobs)
         self._open_library = open_library
         self._library: Library | None = None
@@ -87,6 +89,7 @@ class Site:
     def close(self) -> None:
         """Stop all work and close the sample. The user's library belongs to whoever opened it."""
         self.jobs.cancel()
+        self.backup.cancel()
         self.jobs.wait(timeout=10)  # a stalled download or drive must not hold up the exit
         if self.sample and self.sample._library:
             self.sample._library.close()

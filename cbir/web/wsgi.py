@@ -5,14 +5,13 @@ CBIR_PASSWORD=... waitress-serve --listen=127.0.0.1:8642 --call cbir.web.wsgi:cr
 
 import atexit
 import os
-import signal
-from contextlib import suppress
 
 from flask import Flask
 
 from cbir.errors import BadOption
 from cbir.jobs import RESCAN_MINUTES
 from cbir.library import Library
+from cbir.signals import stop_like_ctrl_c
 from cbir.web.app import create_app
 from cbir.web.upkeep import Upkeep
 
@@ -28,7 +27,5 @@ def create() -> Flask:
     upkeep.start()
     atexit.register(library.close)
     atexit.register(upkeep.stop)  # runs first
-    if signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:  # which would skip those two
-        with suppress(ValueError):  # not the main thread
-            signal.signal(signal.SIGTERM, signal.default_int_handler)
+    stop_like_ctrl_c()  # or a signal would skip those two
     return app

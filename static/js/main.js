@@ -4,6 +4,7 @@ import "./activity.js";
 import "./buttons.js";
 import "./filters.js";
 import "./keys.js";
+import "./login.js";
 import "./more.js";
 import "./palette.js";
 import "./region.js";

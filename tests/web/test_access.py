@@ -119,10 +119,51 @@ def test_logging_in_and_out(locked):
     response = client.post("/login?next=/browse", data={"password": PASSWORD})
     assert response.location == "/browse"
     assert "HttpOnly" in response.headers["Set-Cookie"]
-    assert "Cookie" not in client.get("/photos/1/thumbnail?v=1").vary
     assert client.get("/photos/1/thumbnail").status_code == 200
     client.post("/logout")
     assert client.get("/photos/1/thumbnail").status_code == 401
+
+
+def test_logging_out_ends_that_login_and_no_other(locked):
+    phone, laptop = locked.test_client(), locked.test_client()
+    phone.post("/login", data={"password": PASSWORD})
+    cookie = laptop.post("/login", data={"password": PASSWORD}).headers["Set-Cookie"].split(";")[0]
+
+    def status_with_the_cookie():
+        thief = locked.test_client(use_cookies=False)
+        return thief.get("/api/status", headers={"Cookie": cookie}).status_code
+
+    assert status_with_the_cookie() == 200
+    laptop.post("/logout")
+    assert status_with_the_cookie() == 401
+    assert phone.get("/api/status").status_code == 200
+
+
+def test_a_host_name_may_hold_an_underscore(locked):
+    client, host = locked.test_client(), "http://my_nas.local:8642"
+    form = {"data": {"password": PASSWORD}, "base_url": host}
+    assert client.post("/login", headers={"Origin": "http://ev_il"}, **form).status_code == 403
+    assert client.post("/login", headers={"Origin": host}, **form).status_code == 303
+    sent = {"base_url": host, "auth": ("", PASSWORD)}
+    assert client.get("/browse", **sent).status_code == 200
+    assert client.get("/sample", **sent).status_code == 200
+
+
+@pytest.mark.parametrize("root", ["", "/sample"])
+def test_an_action_after_a_restart_leads_to_the_form_and_back_to_its_page(locked, root):
+    client, page = locked.test_client(), {"Referer": f"http://localhost{root}/browse?order=name"}
+    form = client.post(f"{root}/admin/reindex", headers=HTML | page)
+    assert form.status_code == 303
+    assert "Reload the page" in client.post(f"{root}/api/reindex", headers=page).json["error"]
+    back = client.post(form.location, data={"password": PASSWORD})
+    assert back.location == f"{root}/browse?order=name"
+
+
+@pytest.mark.parametrize("depth", [2, 900, 100_000])
+@pytest.mark.parametrize("shape", ['{"like": %s}', '{"colors": {"red": %s}}', "%s"])
+def test_nested_json_is_a_bad_request(client, shape, depth):
+    body = shape % ("[" * depth + "]" * depth)
+    assert client.post("/api/search", data=body, content_type="application/json").status_code == 400
 
 
 @pytest.mark.parametrize("target", ["//evil.test", "/\\evil.test", "https://evil.test", "/\t/evil"])

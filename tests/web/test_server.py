@@ -17,6 +17,7 @@ from contextlib import closing, contextmanager
 import pytest
 
 from cbir.errors import BadOption
+from cbir.signals import STOP_SIGNALS
 from cbir.web import server, uploads, wsgi
 from cbir.web.upkeep import Upkeep
 from tests.pictures import save, scene
@@ -53,6 +54,8 @@ def many_photos(folder, count):
 def process(*arguments, **environment):
     """A Python process whose output is read line by line."""
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    if os.name == "posix":  # the tests may run under nohup
+        pipes["preexec_fn"] = lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL)
     with subprocess.Popen(
         [sys.executable, *arguments], env=os.environ | environment, **pipes
     ) as run:
@@ -130,7 +133,7 @@ def test_new_photos_appear_by_themselves(library, app, photos):
 
 
 @posix_only
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", STOP_SIGNALS)
 def test_a_signal_stops_indexing_and_leaves_one_file(tmp_path, stop):
     folder, file = many_photos(tmp_path / "many", 300), tmp_path / "state" / "photos.db"
     command = ["-m", "cbir", "serve", folder, "--db", file, "--port", "0", "--no-browser"]
@@ -156,6 +159,20 @@ server.serve(cbir.Library(), port=0, browser=False, announce=functools.partial(p
         password = re.match(r"Password: (\S{19}) ", run.stdout.readline())[1]
         assert fetch(status)[0] == 401
         assert fetch(status, Authorization=f"Bearer {password}", Host="nas.local")[0] == 200
+
+
+def test_where_accounts_cannot_be_told_apart_the_link_holds_a_lasting_key(tmp_path):
+    script = f"""
+import functools, pathlib, cbir, cbir.web.server as server, cbir.web.auth.key as key
+server.accounts.can_tell = lambda: False
+key.key_file = lambda: pathlib.Path({str(tmp_path / "key")!r})
+server.serve(cbir.Library(), port=0, browser=False, announce=functools.partial(print, flush=True))
+"""
+    with process("-c", script) as run:
+        address, key = re.search(r"(http://\S+)/\?key=(\w+)", run.stdout.readline()).groups()
+        assert key == (tmp_path / "key").read_text()
+        assert fetch(f"{address}/api/status")[0] == 401
+        assert fetch(f"{address}/api/status", Authorization=f"Bearer {key}")[0] == 200
 
 
 @pytest.mark.parametrize("address", ["0.0.0.0", "::", "192.168.1.5", ""])

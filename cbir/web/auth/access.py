@@ -1,12 +1,15 @@
-"""Keeps other websites, and without a password other machines, away from the photos."""
+"""Keeps other websites, and without a password other machines and accounts, away."""
 
 import ipaddress
+import os
 from functools import lru_cache
 from urllib.parse import urlsplit
 
 from flask import Flask, Response, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import BadRequest, Forbidden
+
+from cbir.web.auth import accounts
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; object-src 'none'; base-uri 'none'; "
@@ -29,6 +32,7 @@ _PROXY_HEADERS = (
 def install(app: Flask, local_only: bool) -> None:
     if local_only:
         app.before_request(_refuse_other_machines)
+        app.before_request(_refuse_other_accounts)
     app.before_request(_refuse_other_sites)
     app.after_request(_add_headers)
 
@@ -60,6 +64,19 @@ def _refuse_other_machines() -> None:
         raise Forbidden("To reach cbir through a proxy or from another machine, set CBIR_PASSWORD.")
 
 
+def _refuse_other_accounts() -> None:
+    """Root is let in: it can read the library anyway, and relays Windows' browsers into WSL."""
+    port = request.environ.get("REMOTE_PORT")  # a call within this process has none
+    if port is None or not accounts.can_tell():
+        return
+    client = request.remote_addr or ""
+    name, own_port = request.environ["SERVER_NAME"], int(request.environ["SERVER_PORT"])
+    if name == "localhost" or not is_loopback(name):  # another server's name for itself
+        name = "::1" if ":" in client else "127.0.0.1"
+    if accounts.account_of((client, int(port)), (name, own_port)) not in (os.geteuid(), 0):
+        raise Forbidden("Another account runs this cbir. To share it, start it with CBIR_PASSWORD.")
+
+
 def _from_another_site() -> bool:
     """Fetch metadata tells; over plain HTTP on a network there is only Origin or Referer."""
     if relation := request.headers.get("Sec-Fetch-Site"):
@@ -67,7 +84,8 @@ def _from_another_site() -> bool:
     source = request.headers.get("Origin") or request.headers.get("Referer")
     if not source:
         return False
-    ours = (request.host.lower(), request.headers.get("X-Forwarded-Host"))
+    # `request.host` is empty for a name with "_", which home networks do have.
+    ours = (request.headers.get("Host", "").lower(), request.headers.get("X-Forwarded-Host"))
     return _host(source)[0] not in ours
 
 

@@ -8,10 +8,8 @@ from cbir.text import counted, printable
 from cbir.web.parameters import with_parameters
 from cbir.web.presenters import picker, wording
 from cbir.web.site import library, site
-from cbir.web.views import backup
 
 routes = Blueprint("admin", __name__, url_prefix="/admin")
-routes.add_url_rule("/backup", "backup", backup.download, methods=["POST"])
 
 SKIPPED_AT_A_GLANCE = 5
 SKIPPED_PAGE = 200

@@ -1,27 +1,57 @@
-"""A copy of the library file as a download. A browser never names a path to write to."""
+"""A copy of the library file as a download, and the page that shows it being made."""
 
-import tempfile
-from contextlib import ExitStack
 from datetime import date
-from pathlib import Path
+from typing import IO
 
-from flask import Response
+from flask import Blueprint, Response, redirect, render_template, url_for
+from flask.typing import ResponseReturnValue
 
-from cbir.errors import BadLibrary
+from cbir.web import backups
+from cbir.web.presenters.activity import activity
 from cbir.web.responses import as_download
-from cbir.web.site import library
+from cbir.web.site import library, site
+
+routes = Blueprint("backup", __name__, url_prefix="/admin/backup")
+
+QUICK_SECONDS = 1.5  # a backup that takes less needs no page
+
+
+@routes.post("")
+def start() -> ResponseReturnValue:
+    site.backup.start(site.library)
+    site.backup.wait(QUICK_SECONDS)
+    job = site.backup.job
+    return file() if job and job.state == "done" else redirect(url_for(".progress"), 303)
+
+
+@routes.get("")
+def progress() -> ResponseReturnValue:
+    job = activity(site.backup.job)
+    if job is None:
+        return redirect(url_for("admin.index"))
+    headers = {"Cache-Control": "no-store"}  # or Back would ask for the file again
+    if job.state == "done":
+        headers["Refresh"] = f"0; url={url_for('.file')}"
+    elif job.state in ("waiting", "running"):
+        headers["Refresh"] = "1"
+    return render_template("backup.html", job=job), headers
+
+
+@routes.get("/file")
+def file() -> Response:
+    return _as_backup(site.backup.take())
+
+
+@routes.post("/cancel")
+def cancel() -> ResponseReturnValue:
+    site.backup.cancel()
+    return redirect(url_for("admin.index"), 303)
 
 
 def download() -> Response:
-    with ExitStack() as cleanup:
-        try:
-            # Beside the library, since the usual temporary folder may be small, or in memory.
-            scratch = tempfile.TemporaryDirectory(".tmp", ".backup-", library.path.parent)
-        except OSError as error:
-            raise BadLibrary("Cannot write beside the library. Use `cbir backup FILE`.") from error
-        copy = Path(cleanup.enter_context(scratch), f"cbir-{date.today()}.db")
-        library.backup(copy)
-        response = as_download(cleanup.enter_context(copy.open("rb")), copy.name)
-        response.direct_passthrough = False  # or the server would not call the next line's hook
-        response.call_on_close(cleanup.pop_all().close)
-        return response
+    """For programs, which simply wait."""
+    return _as_backup(backups.temporary_copy(library))
+
+
+def _as_backup(copy: IO[bytes]) -> Response:
+    return as_download(copy, f"cbir-{date.today()}.db")
