@@ -90,6 +90,13 @@ CREATE TABLE skipped (
     changed INTEGER
 ) WITHOUT ROWID;
 
+-- The photos whose files a task has yet to read again, after an upgrade.
+CREATE TABLE backlog (
+    photo INTEGER NOT NULL REFERENCES photos ON DELETE CASCADE,
+    task TEXT NOT NULL,
+    PRIMARY KEY (photo, task)
+) WITHOUT ROWID;
+
 -- The latest changes to photos, from which a running search catches up without reloading.
 CREATE TABLE changes (revision INTEGER PRIMARY KEY AUTOINCREMENT, photo INTEGER NOT NULL);
 

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 
 from cbir.indexing.pipeline import in_batches
 from cbir.jobs import Progress
-from cbir.store import window
+from cbir.store import backlog, window
 from cbir.store.database import Database
 
 Made = TypeVar("Made")
@@ -30,6 +30,32 @@ class Task(ABC, Generic[Made]):
 
     @abstractmethod
     def store(self, db: Connection, id: int, made: Made) -> None: ...
+
+
+class Reread(Task[Made]):
+    """What follows from a photo's file. Every stored photo lacks it once `version` has risen."""
+
+    name: str
+    version: int
+
+    def __init__(self, database: Database) -> None:
+        """Make it before a scan, so that the photos which the scan adds are not read twice."""
+        self.database = database
+        with database.reading() as db:
+            is_current = backlog.is_current(db, self.name, self.version)
+        if not is_current:
+            with database.writing() as db:
+                backlog.queue_all(db, self.name, self.version)
+
+    def lacking(self, db: Connection) -> list[int]:
+        return backlog.within_reach(db, self.name)
+
+    def store(self, db: Connection, id: int, made: Made) -> None:
+        if backlog.finish(db, self.name, id):
+            self.apply(db, id, made)
+
+    @abstractmethod
+    def apply(self, db: Connection, id: int, made: Made) -> None: ...
 
 
 def backfill(database: Database, task: Task[Made], progress: Progress) -> None:

@@ -18,7 +18,7 @@ from cbir.indexing.walk import File, is_there
 from cbir.jobs import Progress
 from cbir.paths import from_key
 from cbir.records import IndexReport, Skipped
-from cbir.store import files, folders, photos, skipped, vectors, window
+from cbir.store import backlog, files, folders, photos, skipped, vectors, window
 from cbir.store.database import Database
 from cbir.store.files import Place
 from cbir.store.folders import RootState
@@ -143,7 +143,8 @@ class Scan:
             self._vanished.discard(mover.id)
             self._report.moved += 1
         else:
-            self._store(db, file, stamp, _copy_of(db, twins[0].id, stamp))
+            copy = self._store(db, file, stamp, _copy_of(db, twins[0].id, stamp))
+            backlog.share(db, twins[0].id, copy)
         return True
 
     def _read(self, unknown: Files) -> None:
@@ -187,7 +188,7 @@ class Scan:
         except BadPicture as error:
             return Failure(file.key, str(error), stamp.size, stamp.modified, stamp.changed)
 
-    def _store(self, db: Connection, file: File, stamp: Stamp, described: Described) -> None:
+    def _store(self, db: Connection, file: File, stamp: Stamp, described: Described) -> int:
         place = _place(db, file, stamp)
         if occupant := files.at(db, file.folder_key, file.name):
             id = occupant.id
@@ -198,6 +199,7 @@ class Scan:
             id = files.add(db, place, described.content, described.thumbnail)
             self._report.added += 1
         vectors.put(db, id, described.vectors)
+        return id
 
     def _vacate(self, db: Connection, file: File) -> None:
         self._vanished.update(files.mark_missing(db, file.folder_key, [file.name]))

@@ -15,3 +15,9 @@ CREATE TABLE last_commit (
     previous_id BLOB NOT NULL,
     id BLOB NOT NULL
 );
+
+CREATE TABLE backlog (
+    photo INTEGER NOT NULL REFERENCES photos ON DELETE CASCADE,
+    task TEXT NOT NULL,
+    PRIMARY KEY (photo, task)
+) WITHOUT ROWID;
