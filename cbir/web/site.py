@@ -42,10 +42,10 @@ class Site:
     def is_sample(self) -> bool:
         return self.sample is None
 
-    def add_folder(self, folder: str) -> Job:
+    def add_folder(self, folder: str, separate: bool = False) -> Job:
         if self.is_sample:
             raise BadOption("The sample library takes no folders. Add this one to your own.")
-        self.library.add_folder(folder)
+        self.library.add_folder(folder, separate=separate)
         return self.reindex()
 
     def relocate(self, old: str, new: str) -> Job:

@@ -7,11 +7,23 @@ const IDLE_MS = 8000;
 const note = document.getElementById("activity");
 const isBusy = () => "busy" in note.dataset;
 
+/** The figures on show are no longer true. They return with the next answer. */
+function showSilence() {
+  const warning = Object.assign(document.createElement("p"), {
+    id: "job",
+    className: "note bad",
+    role: "alert",
+    textContent: "cbir does not answer. If it has stopped, start it again; what was finished is kept.",
+  });
+  document.querySelector("section#job")?.replaceWith(warning);
+  note.replaceChildren();
+}
+
 async function refresh() {
   // A live page is fetched whole while work runs; its note then tells when to stop.
   const whole = isBusy() && "live" in main.dataset;
   const page = await fetchPage(whole ? location.href : note.dataset.source);
-  if (!page) return;
+  if (!page) return showSilence();
   morph(note, page.getElementById("activity"));
   if (!whole) return;
   const fresh = page.querySelector("main");

@@ -1,11 +1,13 @@
 """`cbir index`."""
 
+import shlex
 from argparse import ArgumentParser, Namespace
 
 from cbir.cli.arguments import add_json
 from cbir.cli.terminal import note, progress_bar, show, show_json
-from cbir.errors import BadOption
+from cbir.errors import BadOption, FolderMoved
 from cbir.library import Library
+from cbir.text import counted
 
 _SKIPPED_SHOWN = 20
 
@@ -18,6 +20,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--subject-model", metavar="FOLDER", help="turn it on with the model in this folder"
     )
+    parser.add_argument(
+        "--separate",
+        action="store_true",
+        help="add a folder even if it is a copy of an offline one",
+    )
     add_json(parser)
 
 
@@ -26,7 +33,14 @@ def run(arguments: Namespace) -> None:
         if not (arguments.folders or library.status().folders):
             raise BadOption("The library has no folders yet. Name one: cbir index FOLDER")
         subject = arguments.subject_model or arguments.subject
+        _add(library, arguments.folders, arguments.separate)
+        excluded = library.status().excluded
         report = library.index(*arguments.folders, subject=subject, progress=progress)
+        for exclusion in library.status().exclusions:
+            if exclusion.moved_from and exclusion.path not in excluded:
+                note(f"{exclusion.path} is left out: it is the excluded {exclusion.moved_from}.")
+    if report.unread:
+        note(f"Incomplete: a folder went offline with {counted(report.unread, 'photo')} unread.")
     if arguments.json:
         return show_json(report)
     for path, reason in report.skipped[:_SKIPPED_SHOWN]:
@@ -38,3 +52,13 @@ def run(arguments: Namespace) -> None:
         f" {report.unchanged:,} unchanged, {report.missing:,} missing,"
         f" {report.offline:,} offline, {len(report.skipped):,} skipped"
     )
+
+
+def _add(library: Library, folders: list[str], separate: bool) -> None:
+    """Add folders, or else give the command for one that has moved."""
+    try:
+        library.add_folder(*folders, separate=separate)
+    except FolderMoved as error:
+        move = next(filter(None, map(library.find_move, folders)))
+        relocate = shlex.join(["cbir", "folders", "--relocate", move.old, move.new])
+        raise BadOption(f"{error} Use --separate for that, or to relocate: {relocate}") from error

@@ -17,15 +17,20 @@ def folders(*, folder: str | None = None) -> Response:
 
 @routes.post("/folders/add")
 @with_parameters
-def add_folder(*, folder: str) -> Response:
-    return as_started(site.add_folder(folder))
+def add_folder(*, folder: str, separate: bool = False) -> Response:
+    return as_started(site.add_folder(folder, separate))
+
+
+@routes.get("/folders/move")
+@with_parameters
+def find_move(*, folder: str) -> Response:
+    return as_json({"move": library.find_move(folder)})
 
 
 @routes.post("/folders/remove")
 @with_parameters
 def remove_folder(*, folder: str) -> Response:
-    library.remove_folder(folder)
-    return as_json({})
+    return as_json(library.remove_folder(folder))
 
 
 @routes.post("/folders/relocate")
@@ -37,8 +42,7 @@ def relocate(*, old: str, new: str) -> Response:
 @routes.post("/folders/exclude")
 @with_parameters
 def exclude(*, folder: str) -> Response:
-    library.exclude(folder)
-    return as_json({})
+    return as_json(library.exclude(folder))
 
 
 @routes.post("/folders/include")

@@ -45,8 +45,8 @@ def cancel() -> Response:
 
 @routes.post("/forget")
 @with_parameters
-def forget(*, offline: bool = False, missing: bool = False) -> Response:
-    return as_json({"forgotten": library.forget(offline=offline, missing=missing)})
+def forget(*, offline: bool = False, missing: bool = False, folder: str | None = None) -> Response:
+    return as_json({"forgotten": library.forget(offline=offline, missing=missing, folder=folder)})
 
 
 routes.add_url_rule("/backup", "backup", with_parameters(backup.download), methods=["POST"])

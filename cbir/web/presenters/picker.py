@@ -10,9 +10,11 @@ import platformdirs
 
 from cbir import images
 from cbir.errors import NotFound
+from cbir.records import Status
 
 MAX_ENTRIES = 20_000  # of one folder; a larger one is listed in part
 _MOUNT_FOLDERS = ("/Volumes", "/media", "/run/media", "/mnt")
+_QUOTES = "\"'“”‘’"
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,25 @@ def places() -> dict[str, str]:
     else:
         found |= {path: path for path in _MOUNT_FOLDERS} | {"Computer": "/"}
     return {name: path for name, path in found.items() if os.path.isdir(path)}
+
+
+def cleaned(path: str) -> str:
+    """A pasted path without the spaces and quotes around it, unless they belong to its name."""
+    return path if os.path.isdir(path) else path.strip().strip(_QUOTES).strip() or path
+
+
+def obstacle_to_excluding(path: str, status: Status) -> str | None:
+    """Why a folder cannot be excluded, if it cannot. The nearest choice above it decides."""
+    added = [folder.path for folder in status.folders]
+    for folder in (Path(path), Path(path).resolve()):
+        if str(folder) in added:
+            return "Open the subfolder to leave out."
+        for step in map(str, (folder, *folder.parents)):
+            if step in added:
+                return None
+            if step in status.excluded:
+                return "This folder is excluded already."
+    return "This folder is not in the library."
 
 
 def listing(path: str) -> Listing:

@@ -4,9 +4,11 @@ from flask import Blueprint, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from cbir.errors import BadOption, NotFound
+from cbir.records import Removal
 from cbir.text import counted, printable
 from cbir.web.parameters import with_parameters
 from cbir.web.presenters import picker, wording
+from cbir.web.presenters.templating import link
 from cbir.web.site import library, site
 
 routes = Blueprint("admin", __name__, url_prefix="/admin")
@@ -40,47 +42,83 @@ def choose(
 ) -> ResponseReturnValue:
     if to not in ("add", "exclude", "relocate"):
         raise BadOption("to must be add, exclude or relocate.")
-    places = picker.places()
-    start = next(iter(places.values()))
+    return _picker(to, folder, old)
+
+
+def _picker(to: str, folder: str | None, old: str | None, problem: str = "") -> ResponseReturnValue:
+    status, places = library.status(), picker.places()
+    if to == "exclude" and status.folders:
+        places = {wording.last_part(added.path): added.path for added in status.folders}
+    listing = obstacle = None
+    code = 400 if problem else 200
     try:
-        listing, problem = picker.listing(folder or start), None
+        listing = picker.listing(picker.cleaned(folder or next(iter(places.values()))))
     except NotFound as error:
-        listing, problem = None, str(error)
+        problem, code = str(error), 404 if folder else 200
+    if listing and to == "exclude":
+        obstacle = picker.obstacle_to_excluding(listing.path, status)
     page = render_template(
-        "choose.html", to=to, old=old, places=places, listing=listing, problem=problem
+        "choose.html",
+        to=to,
+        folder=folder,
+        old=old,
+        places=places,
+        listing=listing,
+        obstacle=obstacle,
+        problem=problem,
     )
-    return page, 404 if problem and folder else 200
+    return page, code
 
 
 @routes.post("/add")
 @with_parameters
-def add(*, folder: str) -> ResponseReturnValue:
+def add(*, folder: str, separate: bool = False) -> ResponseReturnValue:
+    if not separate and library.find_move(folder):
+        return redirect(link(".moved", folder=folder), 303)
     first = not library.status().folders
-    site.add_folder(folder)
+    site.add_folder(folder, separate)
     return redirect(url_for("home.index"), 303) if first else _back()
+
+
+@routes.get("/moved")
+@with_parameters
+def moved(*, folder: str) -> ResponseReturnValue:
+    move = library.find_move(folder)
+    return render_template("moved.html", move=move, folder=folder) if move else _back()
 
 
 @routes.post("/remove")
 @with_parameters
 def remove(*, folder: str) -> ResponseReturnValue:
-    library.remove_folder(folder)
-    return _back(
-        f"Removed “{wording.last_part(folder)}” from the library. Its files are untouched."
-    )
+    removal, name = library.remove_folder(folder), wording.last_part(folder)
+    if removal.kept and not removal.removed:
+        return _back(f"“{name}” is no longer listed by itself. {_kept(removal)}")
+    return _back(f"Removed “{name}” from the library. Its files are untouched. {_kept(removal)}")
 
 
 @routes.post("/relocate")
 @with_parameters
-def relocate(*, old: str, new: str) -> ResponseReturnValue:
-    site.relocate(old, new)
+def relocate(*, old: str, new: str, add: str | None = None) -> ResponseReturnValue:
+    """`add` is the folder that the user was adding, which may hold more than the moved one."""
+    try:
+        site.relocate(old, new)
+    except BadOption as error:
+        return _picker("relocate", new, old, str(error))
+    if add and add != new:
+        site.add_folder(add, separate=True)
     return _back(f"Now looking for these photos in “{wording.last_part(new)}”.")
 
 
 @routes.post("/exclude")
 @with_parameters
 def exclude(*, folder: str) -> ResponseReturnValue:
-    library.exclude(folder)
-    return _back(f"“{wording.last_part(folder)}” is left out from now on.")
+    removal = library.exclude(folder)
+    return _back(f"“{wording.last_part(folder)}” is left out from now on. {_kept(removal)}")
+
+
+def _kept(removal: Removal) -> str:
+    photos = counted(removal.kept, "photo")
+    return f"Another added folder keeps {photos} of it in the library." if removal.kept else ""
 
 
 @routes.post("/include")
@@ -92,21 +130,24 @@ def include(*, folder: str) -> ResponseReturnValue:
 
 @routes.post("/forget")
 @with_parameters
-def forget(*, offline: bool = False, missing: bool = False) -> ResponseReturnValue:
-    forgotten = library.forget(offline=offline, missing=missing)
+def forget(
+    *, offline: bool = False, missing: bool = False, folder: str | None = None
+) -> ResponseReturnValue:
+    forgotten = library.forget(offline=offline, missing=missing, folder=folder)
     return _back(f"Forgot {counted(forgotten, 'photo')}.")
 
 
 @routes.post("/reindex")
 @with_parameters
-def reindex(*, subject: bool = False) -> ResponseReturnValue:
+def reindex(*, subject: bool = False, page: str = "admin") -> ResponseReturnValue:
     site.reindex(subject)
-    return _back()
+    return _back(page=page)
 
 
 @routes.post("/train")
-def train() -> ResponseReturnValue:
-    site.train()
+@with_parameters
+def train(*, reset: bool = False) -> ResponseReturnValue:
+    site.train(reset)
     return _back()
 
 
@@ -115,11 +156,11 @@ def train() -> ResponseReturnValue:
 def cancel(*, page: str = "admin") -> ResponseReturnValue:
     site.jobs.cancel()
     site.jobs.wait(timeout=2)  # so that the page we return to shows it stopped
+    return _back(page=page)
+
+
+def _back(notice: str | None = None, page: str = "admin") -> ResponseReturnValue:
+    if notice:
+        flash(printable(notice.strip()))
     pages = {"home": "home.index", "duplicates": "duplicates.review"}
     return redirect(url_for(pages.get(page, ".index")), 303)
-
-
-def _back(notice: str | None = None) -> ResponseReturnValue:
-    if notice:
-        flash(printable(notice))
-    return redirect(url_for(".index"), 303)
