@@ -6,9 +6,10 @@ import numpy as np
 
 from cbir.descriptors.planes import blurred, slopes, tiled
 from cbir.matching.overlay import Overlay
+from cbir.matching.pages import PAGE_SIDE, is_page
 from cbir.measures.base import Array
 
-_SIDE, _TILE = 192, 6
+_SIDE, _TILE = PAGE_SIDE, 6
 _TEXT_SIDE, _TEXT_TILE = 320, 4  # single words need all that a thumbnail has
 _FAINTEST = 0.5  # less detail than this is the rounding of a blank or dark picture
 _FEWEST_TILES = 12
@@ -24,10 +25,10 @@ def agreement(overlay: Overlay) -> float | None:
         return None
     if tiles.correlation < _CORRELATION or tiles.drift() > _DRIFT:
         return None
-    paper = tiles.is_paper()
-    if tiles.conflicts(paper) > _STRAY_TILES:
+    page = all(map(is_page, tiles.planes))
+    if tiles.conflicts(page) > _STRAY_TILES:
         return None
-    if paper and _Tiles(overlay, _TEXT_SIDE, _TEXT_TILE).conflicts(paper):
+    if page and _Tiles(overlay, _TEXT_SIDE, _TEXT_TILE).conflicts(page):
         return None
     return tiles.correlation
 
@@ -39,8 +40,8 @@ class _Tiles:
         size = overlay.resolution
         counts = np.maximum(size * min(side / size.max(), 1) // tile, 4).astype(int)
         self._tile = tile
-        self._planes = overlay.planes(*(counts * tile).tolist())
-        self._detail = blurred(self._planes, 0.7) - blurred(self._planes, 2)
+        self.planes = overlay.planes(*(counts * tile).tolist())
+        self._detail = blurred(self.planes, 0.7) - blurred(self.planes, 2)
         self._strengths = np.sqrt(self._means(self._detail**2)) + 1e-3
         products = self._means(self._detail[0] * self._detail[1])
         self.correlations = products / self._strengths.prod(axis=0)
@@ -65,20 +66,7 @@ class _Tiles:
         shifts = self._means(gradient * errors) / (self._means(gradient**2) + 1)
         return float(np.median(np.hypot(*shifts)[self.detailed]))
 
-    def is_paper(self) -> bool:
-        """Whether both are strokes on a plain ground, as screenshots and scans are."""
-        samples = self._planes[:, ::2, ::2].astype(np.uint8).reshape(2, -1)
-        counts = [
-            np.convolve(np.bincount(one, minlength=256), np.ones(5), "same") for one in samples
-        ]
-        if min(one.max() for one in counts) <= 0.3 * samples.shape[1]:
-            return False
-        # Between letters the ground shows. Inside an object on a plain backdrop it does not.
-        nearest = tiled(np.minimum, np.abs(self._planes[1] - counts[1].argmax()), self._tile)
-        rich = self._strengths.min(axis=0) > 2
-        return bool(((nearest > 25) & rich).sum() <= 0.25 * rich.sum())
-
-    def conflicts(self, paper: bool) -> int:
+    def conflicts(self, page: bool) -> int:
         """How many tiles have detail in one picture that the other lacks, captions aside."""
         unexplained = self._strengths.max(axis=0) * np.sqrt(1 - self.correlations.clip(0, 1) ** 2)
         # JPEG rings around strong detail, so the tiles beside it are allowed more.
@@ -86,11 +74,11 @@ class _Tiles:
         allowed = np.maximum(3 + ringing, 2.5 * np.median(unexplained[self.detailed]))
         # Fine text aliases, so many tiles match loosely. A changed word stands out from them.
         loose = np.sort(self.correlations[self._strengths.min(axis=0) > 4])[:8].max(initial=0)
-        worst = np.clip(loose - 0.17, 0.55 if paper else 0.7, 0.8)
+        worst = np.clip(loose - 0.17, 0.55 if page else 0.7, 0.8)
         conflicts = (unexplained > allowed) & (self.correlations < worst) & ~self._burnt_out()
         # A border bleeds into the outermost tiles.
         conflicts[[0, -1]] = conflicts[:, [0, -1]] = False
-        captions = [rows for rows in _bands(conflicts) if self._is_caption(conflicts, rows, paper)]
+        captions = [rows for rows in _bands(conflicts) if self._is_caption(conflicts, rows, page)]
         if sum(rows.stop - rows.start for rows in captions) <= 0.45 * len(conflicts):
             for rows in captions:
                 conflicts[rows] = False
@@ -98,23 +86,23 @@ class _Tiles:
 
     def _burnt_out(self) -> Array:
         """The tiles that have lost detail to white, if one picture is the other brightened."""
-        lights = self._means(self._planes)
+        lights = self._means(self.planes)
         lighter = int(lights[1].sum() > lights[0].sum())
         middling = (lights[lighter] > 40) & (lights[lighter] < 200)
         brightened = lights[lighter, middling].sum() > 1.08 * lights[1 - lighter, middling].sum()
         return np.asarray(brightened & (lights[lighter] > 200))
 
-    def _is_caption(self, conflicts: Array, rows: slice, paper: bool) -> bool:
+    def _is_caption(self, conflicts: Array, rows: slice, page: bool) -> bool:
         """A wide strip where one picture has much more detail (letters) or much less (a bar)."""
         band = conflicts[rows]
         columns = np.flatnonzero(band.any(axis=0))
         first, second = self._strengths[:, rows][:, band]
         if len(columns) < max(2 * len(band) - 2, 3):
             return False
-        if not paper:
+        if not page:
             thin = len(band) <= len(conflicts) / 6
             return bool(thin or np.median(np.abs(np.log(first / second))) > np.log(1.3))
-        # On paper, another line of its own text must not pass for one.
+        # On a page, another line of its own text must not pass for one.
         weaker, stronger = sorted(np.quantile(one, 0.75) for one in (first, second))
         own = np.quantile(self._strengths.min(axis=0)[self.detailed], 0.9)
         return bool(stronger > max(2.5 * weaker, 1.3 * own, 10))

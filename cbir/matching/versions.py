@@ -1,0 +1,62 @@
+"""What one version of a picture can hold that another lacks, and which of them is the better."""
+
+from collections.abc import Iterable
+from enum import IntFlag, auto
+from typing import NamedTuple, Self
+
+from cbir.records import Photo
+
+
+class Advantage(IntFlag):
+    """From the slightest to the weightiest, so that the larger number is the better version.
+
+    Libraries store these numbers: after a change here, raise `strict.VERSION`.
+    """
+
+    UNPROVEN = auto()  # it may hold more: nothing shows that it was made from the other
+    SMALL_PRINT = auto()  # a page, in which a changed digit could hide in the noise
+    ORIENTATION = auto()
+    TAGS = auto()  # any fact that has no name of its own here
+    RATING = auto()
+    CAPTION = auto()
+    KEYWORDS = auto()
+    POSITION = auto()
+    LOSSLESS = auto()
+    DATE = auto()
+    CAMERA = auto()
+    GAMUT = auto()
+    DEPTH_MAP = auto()
+    GAIN_MAP = auto()
+    BITS = auto()
+    SHARPNESS = auto()
+    PIXELS = auto()
+    SOURCE = auto()  # the other was made from it
+    UNDAMAGED = auto()
+
+
+NONE = Advantage(0)
+
+
+class Comparison(NamedTuple):
+    """Of two versions of one picture: what each holds that the other lacks."""
+
+    first: Advantage
+    second: Advantage
+
+    def swapped(self) -> Self:
+        return type(self)(self.second, self.first)
+
+
+def best_first(photos: Iterable[Photo]) -> list[Photo]:
+    """Versions of one picture in the order of the advantages that show without reading files."""
+    return sorted(
+        photos,
+        key=lambda photo: (
+            photo.damaged,
+            -photo.width * photo.height,
+            photo.camera is None,
+            not photo.dated,
+            photo.offline,
+            photo.id,
+        ),
+    )
