@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -153,3 +154,18 @@ def test_a_search_imports_nothing_heavy(indexed, photos):
     imported = {line.split("|")[-1].strip() for line in log.stderr.splitlines()}
     assert "numpy" in imported
     assert not imported & {"flask", "sklearn", "scipy", "torch", "rawpy", "pillow_heif", "tqdm"}
+
+
+@pytest.mark.changes_photos
+@pytest.mark.usefixtures("_no_workers")
+def test_a_moved_folder_is_relocated_by_the_command_that_index_gives(cbir, indexed, photos):
+    indexed.exclude(photos / "trip")
+    new = shutil.copytree(photos, photos.with_name("new place"))
+    (new / "trip").rename(new / "private")
+    shutil.rmtree(photos)
+    status, _, advice = cbir("index", new)
+    assert status == 2
+    assert cbir(*shlex.split(advice.partition("run: cbir")[2]))[0] == 0
+    assert f"{new / 'private'} is left out" in cbir("index")[2]
+    assert cbir("folders", "--forget", "offline", "--folder", new)[2].startswith("Forgot 0 photos")
+    assert cbir("folders", "--folder", new)[0] == 2

@@ -61,4 +61,7 @@ def _add(library: Library, folders: list[str], separate: bool) -> None:
     except FolderMoved as error:
         move = next(filter(None, map(library.find_move, folders)))
         relocate = shlex.join(["cbir", "folders", "--relocate", move.old, move.new])
-        raise BadOption(f"{error} Use --separate for that, or to relocate: {relocate}") from error
+        raise BadOption(
+            f"{move.new} holds the photos of {move.old}, which is offline. If it is another copy,"
+            f" add it with --separate. If that folder has moved, run: {relocate}"
+        ) from error
