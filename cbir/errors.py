@@ -17,7 +17,11 @@ class BadPicture(CbirError):
     """A file is no picture that we read, or is past a limit."""
 
 
-class NoDecoder(BadPicture):
+class CannotReadNow(BadPicture):
+    """Reading failed through no fault of the file, so another try may succeed."""
+
+
+class NoDecoder(CannotReadNow):
     """A picture's format needs a package that is not installed."""
 
 

@@ -19,7 +19,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, Self, TypeVar, cast
 
-from cbir.errors import BadPicture, Cancelled, Unavailable
+from cbir.errors import BadPicture, Cancelled, CannotReadNow, Unavailable
 from cbir.images import limits
 from cbir.signals import STOP_SIGNALS
 
@@ -40,6 +40,10 @@ _large_picture = threading.Lock()
 
 class Crashed(BadPicture):
     """A call ended its worker process, or ran out of time."""
+
+
+class Killed(Crashed, CannotReadNow):
+    """The worker was ended from outside, as the system does when memory runs short."""
 
 
 class _NotBegun(Exception):
@@ -76,7 +80,7 @@ class Workers:
                 break
         if succeeded:
             return cast(T, outcome)
-        raise outcome
+        raise limits.short_of_memory() if isinstance(outcome, MemoryError) else outcome
 
     def close(self) -> None:
         """End the processes, and with `Cancelled` the calls that run or wait."""
@@ -157,6 +161,8 @@ class _Worker:
                     _send(self._requests, "go")
                 return cast(bytes, reply)
         except (EOFError, OSError, pickle.UnpicklingError):
+            if self._was_killed():
+                raise Killed(str(limits.short_of_memory())) from None
             slow = time.monotonic() - began >= 0.95 * timeout
             what = f"took more than {timeout:g} seconds over" if slow else "crashed on"
             raise Crashed(
@@ -171,6 +177,11 @@ class _Worker:
         self.kill()
         with suppress(OSError), self._process:  # leaving it closes the pipes and waits
             pass
+
+    def _was_killed(self) -> bool:
+        with suppress(subprocess.TimeoutExpired):  # its pipes close just before it ends
+            return sys.platform != "win32" and self._process.wait(1) == -signal.SIGKILL
+        return False
 
     def _hand_over(self, request: bytes, timeout: float) -> None:
         fresh, self._fresh = self._fresh, False

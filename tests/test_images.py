@@ -15,7 +15,7 @@ from PIL.ExifTags import Base as Tag
 
 from cbir import images
 from cbir.errors import BadPicture
-from cbir.images import color
+from cbir.images import spaces
 from tests.pictures import scene
 
 pillow_heif.register_heif_opener()
@@ -150,7 +150,7 @@ def test_a_jpeg_repacked_as_jpeg_xl_is_that_jpeg(tmp_path):
 @pytest.mark.parametrize("format", WITH_METADATA[:-1])
 def test_a_color_profile_is_applied(format):
     vivid = Image.new("RGB", (64, 64), (230, 30, 40))
-    profile = color.named_profile(b"colrnclx\0\x0c")
+    profile = spaces.icc_profile(spaces.named(12, 13))
     assert difference(in_p3(vivid), vivid) > 15
     picture = images.decode(encoded(in_p3(vivid), format, icc_profile=profile))
     assert difference(picture.image, vivid) < 3

@@ -140,7 +140,7 @@ def bmp_claiming(width, height):
 
 @pytest.mark.parametrize("claiming", [jpeg_claiming, png_claiming, jxl_claiming, bmp_claiming])
 def test_too_many_pixels_are_refused_from_the_header(claiming):
-    with pytest.raises(BadPicture, match="60000×50000 pixels, more than 250 megapixels"):
+    with pytest.raises(BadPicture, match="more than 250 megapixels"):
         images.decode(claiming(60_000, 50_000))
 
 

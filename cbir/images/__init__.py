@@ -5,10 +5,12 @@ from cbir.images.encoding import open_thumbnail, thumbnail, to_jpeg
 from cbir.images.files import digest, file_digest, is_placeholder, read
 from cbir.images.formats import EXTENSIONS, is_picture_name
 from cbir.images.picture import SIDE, Picture
+from cbir.images.versions import VERSION, reader_version, reads_differently
 
 __all__ = [
     "EXTENSIONS",
     "SIDE",
+    "VERSION",
     "Picture",
     "decode",
     "digest",
@@ -18,6 +20,8 @@ __all__ = [
     "is_placeholder",
     "open_thumbnail",
     "read",
+    "reader_version",
+    "reads_differently",
     "thumbnail",
     "to_jpeg",
 ]

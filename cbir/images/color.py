@@ -1,74 +1,72 @@
-"""From any mode, depth and color profile to 8-bit sRGB."""
+"""From any mode and color profile to 8-bit sRGB."""
 
-import re
-import struct
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 from io import BytesIO
-from typing import TYPE_CHECKING
 
 import numpy as np
-from PIL import Image, ImageChops
-from PIL.ExifTags import Base as Tag
+from PIL import Image
 
-if TYPE_CHECKING:
-    from PIL.ImageCms import ImageCmsTransform
+from cbir.images import hdr, samples, spaces
+from cbir.images.spaces import ColorSpace, Profile
 
-_WHITE_IS_ZERO = 0
-_STRIP_PIXELS = 1 << 20
-_HEADER_BYTES = 1 << 16
-_NAMED_PRIMARIES = re.compile(rb"colrnclx\0(.)", re.DOTALL)
-# Red, green and blue in XYZ under D50, by their code in ITU-T H.273: BT.2020 and Display P3.
-_WIDE_GAMUTS = {
-    b"\x09": ((0.6735, 0.2790, -0.0019), (0.1657, 0.6753, 0.0300), (0.1250, 0.0456, 0.7969)),
-    b"\x0c": ((0.5151, 0.2412, -0.0011), (0.2920, 0.6922, 0.0419), (0.1571, 0.0666, 0.7841)),
-}
+Conversion = Callable[[Image.Image], Image.Image]
+
+_GAMMA = 2.2  # for linear samples, whose shadows would fall between the lowest of 256 levels
+_LINEAR_MIDDLE = 188  # in sRGB: half the light of white
 
 
 def resizable(image: Image.Image) -> Image.Image:
     """The picture in an 8-bit mode whose pixels can be averaged: L, RGB, CMYK, LAB, La or RGBa."""
     if image.mode.startswith(("I", "F")):
         return _eight_bit_gray(image)
+    if image.mode in ("CMYK", "LAB", "La", "RGBa"):
+        return image
     gray = image.mode in ("1", "L", "LA")
     if image.has_transparency_data:
         return _in_mode(image, "LA" if gray else "RGBA").convert("La" if gray else "RGBa")
-    if image.mode in ("CMYK", "LAB"):
-        return image
     return _in_mode(image, "L" if gray else "RGB")
 
 
-def to_srgb(image: Image.Image, profile: object) -> tuple[Image.Image, Image.Image | None]:
-    """A `resizable` picture converted by its ICC profile and laid on white, and its opacity.
+def from_samples(
+    pixels: np.ndarray, mode: str, bits: int, icc: bytes | None
+) -> tuple[Image.Image, Profile]:
+    """An 8-bit image of an array (rows, columns, channels), and the profile that then fits it."""
+    white = samples.white_level(pixels, bits)
+    if bits > 8 and icc and mode in ("L", "LA", "RGB", "RGBA") and (linear := _linear(icc, mode)):
+        white = 1 if pixels.dtype.kind == "f" else white  # however bright its highlights are
+        return samples.to_image(pixels, mode, white, _GAMMA), linear._replace(curve=_GAMMA)
+    return samples.to_image(pixels, mode, white), icc
 
-    Without a usable profile the colors are taken to be sRGB already.
-    """
+
+def conversion(profile: Profile, mode: str) -> Conversion | None:
+    """What brings a `resizable` picture to sRGB; None if it is there, or its profile is broken."""
+    if space := spaces.hdr_space(profile):
+        return partial(_through_rgb, partial(hdr.tone_mapped, space))
+    if isinstance(profile, ColorSpace) and profile != spaces.SRGB:
+        convert = _icc_conversion(spaces.icc_profile(profile), "RGB")
+        return convert and partial(_through_rgb, convert)
+    if isinstance(profile, bytes):
+        return _icc_conversion(profile, mode.removesuffix("a"))
+    return None
+
+
+def to_srgb(
+    image: Image.Image, convert: Conversion | None
+) -> tuple[Image.Image, Image.Image | None]:
+    """A `resizable` picture converted and laid on white, and its opacity."""
     alpha = None
     if image.mode in ("La", "RGBa"):
         alpha = image.getchannel("a")
         image = image.convert(image.mode.upper()).convert(image.mode.removesuffix("a"))
-    transform = _transform(profile, image.mode) if isinstance(profile, bytes) else None
-    image = transform.apply(image) if transform else _in_mode(image, "RGB")
+    image = convert(image) if convert else _in_mode(image, "RGB")
     if alpha is None or alpha.getextrema() == (255, 255):
         return image, None
     return Image.composite(image, Image.new("RGB", image.size, "white"), alpha), alpha
 
 
-def named_profile(data: bytes) -> bytes | None:
-    """The profile for a HEIF or AVIF file that only names a wide gamut, in its `colr` box."""
-    named = _NAMED_PRIMARIES.search(data, 0, _HEADER_BYTES)
-    colorants = _WIDE_GAMUTS.get(named[1]) if named else None
-    return _matrix_profile(colorants) if colorants else None
-
-
-@lru_cache
-def _matrix_profile(colorants: tuple[tuple[float, float, float], ...]) -> bytes:
-    """The sRGB profile with other primaries."""
-    from PIL import ImageCms
-
-    profile = bytearray(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
-    for tag, xyz in zip((b"rXYZ", b"gXYZ", b"bXYZ"), colorants, strict=True):
-        (offset,) = struct.unpack_from(">I", profile, profile.index(tag) + 4)
-        struct.pack_into(">3i", profile, offset + 8, *(round(part * 65536) for part in xyz))
-    return bytes(profile)
+def _through_rgb(convert: Conversion, image: Image.Image) -> Image.Image:
+    return convert(_in_mode(image, "RGB"))
 
 
 def _in_mode(image: Image.Image, mode: str) -> Image.Image:
@@ -76,8 +74,7 @@ def _in_mode(image: Image.Image, mode: str) -> Image.Image:
 
 
 @lru_cache(maxsize=8)
-def _transform(profile: bytes, mode: str) -> "ImageCmsTransform | None":
-    """The conversion to sRGB, or None if the profile is broken or would change nothing."""
+def _icc_conversion(profile: bytes, mode: str) -> Conversion | None:
     from PIL import ImageCms
 
     try:
@@ -96,32 +93,29 @@ def _transform(profile: bytes, mode: str) -> "ImageCmsTransform | None":
         moved = np.asarray(transform.apply(Image.fromarray(probe.astype(np.uint8))))
         if np.abs(moved - probe).max() <= 1:
             return None
-    return transform
+    return transform.apply
+
+
+def _linear(icc: bytes, mode: str) -> ColorSpace | None:
+    """The space of a profile whose levels are in proportion to the light."""
+    from PIL import ImageCms
+
+    middle = Image.new(mode.removesuffix("A"), (1, 1), "gray")
+    convert = _icc_conversion(icc, middle.mode)
+    if not convert or abs(np.asarray(convert(middle)).mean() - _LINEAR_MIDDLE) > 1:
+        return None
+    if middle.mode == "L":
+        return ColorSpace(spaces.SRGB.primaries, 1)
+    profile = ImageCms.ImageCmsProfile(BytesIO(icc)).profile
+    colorants = profile.red_colorant, profile.green_colorant, profile.blue_colorant
+    primaries = tuple(colorant[0] for colorant in colorants if colorant)
+    return ColorSpace(primaries, 1) if len(primaries) == 3 else None
 
 
 def _eight_bit_gray(image: Image.Image) -> Image.Image:
-    """Scale deep gray levels; Pillow's own conversion clips them, which turns a scan white."""
-    white = _white_level(image)
-    transparent = image.info.get("transparency")
-    gray = Image.new("L", image.size)
-    rows = max(1, _STRIP_PIXELS // image.width)
-    for top in range(0, image.height, rows):
-        strip = np.asarray(image.crop((0, top, image.width, min(top + rows, image.height))))
-        levels = np.nan_to_num(strip * np.float32(255 / white)).clip(0, 255).round()
-        if transparent is not None:
-            levels[strip == transparent] = 255
-        gray.paste(Image.fromarray(levels.astype(np.uint8)), (0, top))
-    negative = getattr(image, "tag_v2", {}).get(Tag.PhotometricInterpretation) == _WHITE_IS_ZERO
-    return ImageChops.invert(gray) if negative else gray
-
-
-def _white_level(image: Image.Image) -> float:
-    if image.mode.startswith("I;16"):
-        bits: int = getattr(image, "tag_v2", {}).get(Tag.BitsPerSample, (16,))[0]
-        return float(2**bits - 1)
-    # Floats and 32-bit integers state no range. Highlights in floats may pass 1.
-    brightest = image.getextrema()[1]
-    assert not isinstance(brightest, tuple)
-    if image.mode == "F" and brightest < 16:
-        return 1
-    return next((white for white in (255, 65535) if brightest <= white), brightest)
+    levels = np.asarray(image)
+    white = samples.white_level(levels, 8 * levels.itemsize)
+    gray = samples.to_image(levels[..., None], "L", white)
+    if (transparent := image.info.get("transparency")) is not None:
+        gray.paste(255, mask=Image.fromarray(levels == transparent))
+    return gray

@@ -1,70 +1,83 @@
-"""PNG, WebP, GIF, TIFF, BMP and AVIF, which Pillow decodes by itself."""
+"""PNG, WebP, AVIF, GIF and BMP, whose pixels Pillow decodes.
+
+Each is opened by its own plugin, since `Image.open` would import them all. Pillow gives up on a
+whole file over its metadata, so where it does, it is given the file without.
+"""
 
 from dataclasses import replace
-from importlib import import_module
 from io import BytesIO
 
-import numpy as np
-from PIL import Image, ImageFile
-from PIL.ExifTags import Base as Tag
+from PIL.ImageFile import ImageFile
 
-from cbir.images import color, exif, limits
-from cbir.images.picture import Decoded
+from cbir.images import chunks, limits
+from cbir.images.items import Items
+from cbir.images.picture import Decoded, of_image
 
-# Each format's plugin, and the bytes a pixel takes at the peak of decoding and shrinking.
-_PLUGINS = {
-    "AVIF": ("Avif", 16),
-    "BMP": ("Bmp", 8),
-    "GIF": ("Gif", 9),
-    "PNG": ("Png", 9),
-    "TIFF": ("Tiff", 12),
-    "WEBP": ("WebP", 20),
-}
-
-_PHOTOSHOP_LAYERS = 37724
-
-# Pillow's guard is global and stops short of a 200-megapixel photo, so it is raised to ours.
-if Image.MAX_IMAGE_PIXELS is not None:
-    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, limits.MAX_PIXELS)
+# The bytes that a pixel takes at the peak of decoding and shrinking.
+_PIXEL_BYTES = {"AVIF": 16, "BMP": 8, "GIF": 9, "PNG": 9, "TIFF": 12, "WEBP": 20}
 
 
-def _open(format: str, data: bytes) -> ImageFile.ImageFile:
-    """Read the header with this format's plugin alone; `Image.open` would import them all."""
-    name, _ = _PLUGINS[format]
-    plugin = import_module(f"PIL.{name}ImagePlugin")
-    if format == "AVIF" and limits.in_worker():
-        vars(plugin)["DEFAULT_MAX_THREADS"] = 1
-    image: ImageFile.ImageFile = getattr(plugin, f"{name}ImageFile")(BytesIO(data))
-    return image
+def load(image: ImageFile, data: bytes) -> Decoded:
+    """The first frame of an image that was opened from these bytes."""
+    format = image.format or ""
+    limits.admit_pixels(image.size, len(data) + _PIXEL_BYTES[format] * image.width * image.height)
+    image.load()
+    return of_image(image, format)
 
 
-def decode(format: str, data: bytes) -> Decoded:
-    image = _open(format, data)
-    _, pixel_bytes = _PLUGINS[format]
-    limits.admit_pixels(image.size, len(data) + pixel_bytes * image.width * image.height)
-    compound = getattr(image, "is_animated", False)
-    if format == "TIFF":
-        compound = compound or _PHOTOSHOP_LAYERS in image.getexif()
-        # Loading turns a TIFF upright and lets go of the file that its tags are read from.
-        tags = replace(exif.tags_of(image), orientation=1)
-        image.load()
-    else:
-        image.load()
-        tags = exif.tags_of(image)
-    if format == "AVIF":
-        image.info.setdefault("icc_profile", color.named_profile(data))
-    return Decoded(image, image.size, format, tags, compound=compound)
+def png(data: bytes, side: int) -> Decoded:
+    from PIL.PngImagePlugin import PngImageFile
+
+    parts = chunks.Png(data)
+    image = PngImageFile(BytesIO(parts.pixels))
+    image.info.update(parts.metadata())
+    return replace(
+        load(image, data),
+        profile=parts.profile(),
+        bits=max(8, parts.bits),
+        lossless=True,
+        compound=parts.is_animated(),
+    )
 
 
-def may_be_raw(tiff: bytes) -> bool:
-    """Most RAW files pose as a TIFF of a preview, while LibRaw takes some real TIFFs for RAW.
+def webp(data: bytes, side: int) -> Decoded:
+    from PIL.WebPImagePlugin import WebPImageFile
 
-    What tells them apart is that a camera's file keeps most of its bytes outside the first page.
-    """
+    whole, kinds = chunks.whole_webp(data)
+    image = WebPImageFile(BytesIO(whole))
+    return replace(load(image, data), lossless=b"VP8L" in kinds, compound=image.is_animated)
+
+
+def avif(data: bytes, side: int) -> Decoded:
+    from PIL import AvifImagePlugin
+
+    if limits.in_worker():
+        AvifImagePlugin.DEFAULT_MAX_THREADS = 1
+    items = Items(BytesIO(data))
     try:
-        tags = _open("TIFF", tiff).getexif()
-        page_bytes = np.sum(tags.get(Tag.StripByteCounts) or tags.get(Tag.TileByteCounts, 0))
-    except Exception:  # Pillow knows no sensor data
-        return True
-    from_camera = Tag.Make in tags and _PHOTOSHOP_LAYERS not in tags
-    return Tag.DNGVersion in tags or (from_camera and int(page_bytes) < len(tiff) / 2)
+        image = AvifImagePlugin.AvifImageFile(BytesIO(data))
+    except Exception:  # broken metadata raises almost anything
+        image = AvifImagePlugin.AvifImageFile(BytesIO(items.hiding_metadata(data)))
+    decoded = load(image, data)
+    return replace(
+        items.noted(decoded),
+        profile=items.profile() or decoded.profile,  # an animation need have no items
+        compound=image.is_animated,
+    )
+
+
+def gif(data: bytes, side: int) -> Decoded:
+    from PIL.GifImagePlugin import GifImageFile
+
+    decoded = load(GifImageFile(BytesIO(data)), data)
+    try:
+        compound = GifImageFile(BytesIO(data)).is_animated
+    except Exception:  # a broken second frame
+        compound = True
+    return replace(decoded, lossless=True, compound=compound)
+
+
+def bmp(data: bytes, side: int) -> Decoded:
+    from PIL.BmpImagePlugin import BmpImageFile
+
+    return replace(load(BmpImageFile(BytesIO(data)), data), lossless=True)

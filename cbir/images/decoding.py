@@ -1,16 +1,28 @@
-"""Choosing the decoder. All but JPEG's are imported when their first file comes."""
+"""Choosing the decoder. Each is imported when its first file comes."""
 
 import os
 from contextlib import suppress
-from dataclasses import replace
-from importlib.util import find_spec
 from io import BytesIO
+from pkgutil import resolve_name
 
 from PIL import Image, ImageFile
 
 from cbir.errors import BadPicture, CbirError, NoDecoder
-from cbir.images import exif, files, formats, jpeg, limits
-from cbir.images.picture import SIDE, Decoded, Picture
+from cbir.images import damage, files, formats, limits
+from cbir.images.picture import SIDE, Decoded, Picture, of_image
+
+_DECODERS = {
+    "AVIF": "common:avif",
+    "BMP": "common:bmp",
+    "GIF": "common:gif",
+    "HEIF": "heif:decode",
+    "JPEG": "jpeg:decode",
+    "JXL": "jxl:decode",
+    "PNG": "common:png",
+    "RAW": "raw:decode",
+    "TIFF": "tiff:decode",
+    "WEBP": "common:webp",
+}
 
 
 def decode(data: bytes, side: int = SIDE) -> Picture:
@@ -24,17 +36,13 @@ def decode(data: bytes, side: int = SIDE) -> Picture:
             "This is not a picture in a format that cbir reads. Use JPEG, PNG, WebP, GIF, TIFF, "
             "BMP, AVIF, HEIC, JPEG XL or camera RAW."
         )
+    limits.relax_pillow()
     try:
         return _decode_as(format, data, side).normalized(side)
-    except (CbirError, ImportError):
+    except CbirError:
         raise
-    except MemoryError as error:
-        raise BadPicture("There is not enough memory to read it. Save a smaller copy.") from error
     except Exception as error:  # decoders raise almost anything
-        raise BadPicture(
-            f"This {format} file is damaged, or of a kind that cannot be read. "
-            "Restore it from a backup, or save it again from a photo editor."
-        ) from error
+        raise _explained(error, format, data) from error
 
 
 def from_pillow(image: Image.Image, side: int = SIDE) -> Picture:
@@ -47,35 +55,36 @@ def from_pillow(image: Image.Image, side: int = SIDE) -> Picture:
             return decode(data, side)
     try:
         image.load()
-        tags = exif.tags_of(image)
-        return Decoded(image, image.size, image.format or "", tags).normalized(side)
+        return of_image(image, image.format or "").normalized(side)
     except (OSError, ValueError) as error:
         raise BadPicture("The image is closed or damaged. Give its file instead.") from error
 
 
 def _decode_as(format: str, data: bytes, side: int) -> Decoded:
-    if format == "JPEG":
-        return jpeg.decode(data, side)
-    if format == "HEIF":
-        from cbir.images import heif
+    decoded: Decoded = resolve_name(f"cbir.images.{_DECODERS[format]}")(data, side)
+    return decoded
 
-        return heif.decode(data, side)
-    if format == "JXL":
-        if not find_spec("pillow_jxl"):
-            raise NoDecoder("Reading JPEG XL needs pillow-jxl-plugin. Install it beside cbir.")
-        from cbir.images import jxl
 
-        return jxl.decode(data, side)
-    from cbir.images import common
-
-    if format == "RAW" or (format == "TIFF" and common.may_be_raw(data)):
-        from cbir.images import raw
-
-        if format == "RAW" or raw.is_known(data):
-            return raw.decode(data, side)
-        # From a camera that LibRaw does not know: a preview, with the sensor's data behind it.
-        return replace(common.decode(format, data), compound=True)
-    return common.decode(format, data)
+def _explained(error: Exception, format: str, data: bytes) -> BadPicture:
+    """Whose fault a failure is. A decoder's word is no proof that the file is damaged."""
+    if isinstance(error, MemoryError):
+        return limits.short_of_memory()
+    if isinstance(error, Image.DecompressionBombError | Image.DecompressionBombWarning):
+        return limits.too_many_pixels()
+    if isinstance(error, ImportError):
+        return NoDecoder(
+            f"The decoder for this {format} file cannot be loaded ({error}). "
+            "Install it beside cbir."
+        )
+    if isinstance(error, damage.Damaged) or damage.is_evident(format, data):
+        return BadPicture(
+            f"This {format} file is damaged: a part of it is missing or has changed. "
+            "Restore it from a backup."
+        )
+    return BadPicture(
+        f"cbir cannot decode this {format} file. If a photo editor opens it, save it again "
+        "from there; if not, restore it from a backup."
+    )
 
 
 def _unedited_file(image: Image.Image) -> bytes | None:

@@ -1,4 +1,4 @@
-"""The three things we take from EXIF. Cameras and editors write all kinds of junk there."""
+"""What we take from EXIF. Cameras and editors write all kinds of junk there."""
 
 import re
 import warnings
@@ -9,12 +9,16 @@ from datetime import datetime
 from PIL import ExifTags, Image
 from PIL.ExifTags import Base as Tag
 
+from cbir.images.spaces import ADOBE_RGB, ColorSpace
+
 # Pillow warns about broken metadata without naming the file, and we carry on regardless.
 warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.(Tiff|Jpeg)ImagePlugin")
 
 _DATE = re.compile(r"(\d{4})[-:/.](\d\d)[-:/.](\d\d)(?:[ T](\d\d)[:.](\d\d)(?:[:.](\d\d))?)?")
 _YEARS = range(1826, 2100)  # from the first photograph
 _LONGEST_NAME = 64
+_ADOBE_RGB, _UNCALIBRATED = 2, 0xFFFF  # values of ColorSpace
+ADOBE_RGB_INDEX = "R03"
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,7 @@ class Tags:
     orientation: int = 1
     taken: datetime | None = None
     camera: str | None = None
+    space: ColorSpace | None = None  # it counts where the file has no profile
 
 
 def tags_of(image: Image.Image) -> Tags:
@@ -29,6 +34,13 @@ def tags_of(image: Image.Image) -> Tags:
         return _parse(image.getexif())
     except Exception:  # broken EXIF raises almost anything
         return Tags()
+
+
+def tags_in(tiff: bytes) -> Tags:
+    """The tags of a block of EXIF or of a TIFF file, which are built alike."""
+    carrier = Image.Image()
+    carrier.info["exif"] = tiff
+    return tags_of(carrier)
 
 
 def _parse(exif: Image.Exif) -> Tags:
@@ -46,7 +58,17 @@ def _parse(exif: Image.Exif) -> Tags:
         orientation=orientation if isinstance(orientation, int) else 1,
         taken=next(filter(None, map(_date, dates)), None),
         camera=_camera(_text(exif.get(Tag.Make)), _text(exif.get(Tag.Model))),
+        space=ADOBE_RGB if _names_adobe_rgb(exif, details.get(Tag.ColorSpace)) else None,
     )
+
+
+def _names_adobe_rgb(exif: Image.Exif, color_space: object) -> bool:
+    """Cameras embed no profile. They say "uncalibrated", and give the index of DCF's option."""
+    with suppress(Exception):  # the third directory is missing or broken
+        if color_space == _UNCALIBRATED:
+            index = exif.get_ifd(ExifTags.IFD.Interop)[ExifTags.Interop.InteropIndex]
+            return bool(index.startswith(ADOBE_RGB_INDEX))
+    return color_space == _ADOBE_RGB
 
 
 def _text(value: object) -> str:

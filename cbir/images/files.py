@@ -22,7 +22,10 @@ def read(path: AnyPath) -> bytes:
     """The bytes of a regular file. Raises `BadPicture` for anything else or past `MAX_BYTES`."""
     with regular_file(path) as (file, size):
         limits.admit_file(size)
-        return file.readall()
+        try:
+            return file.readall()
+        except MemoryError:
+            raise limits.short_of_memory() from None
 
 
 def digest(data: bytes) -> bytes:

@@ -1,12 +1,12 @@
 """Which formats are read. Names choose the files to look at; content chooses the decoder."""
 
-import os
 import re
 
 EXTENSIONS = frozenset(
     f".{extension}"
     for family in (
-        "jpg jpeg jpe jfif mpo png apng webp gif tif tiff bmp avif heic heif hif jxl",
+        "jpg jpeg jpe jfif jfi jif pjpeg pjp mpo jps insp 36p",
+        "png apng webp gif tif tiff bmp dib avif avifs heic heics heif hif jxl",
         "3fr arw cr2 cr3 crw dcr dng erf fff iiq k25 kdc mef mos mrw nef nrw orf pef raf raw",
         "rw2 rwl sr2 srf srw",
     )
@@ -29,11 +29,13 @@ _SIGNATURE = re.compile(
     b"|".join(b"(?P<%b>%b)" % (name.encode(), start) for name, start in _SIGNATURES.items()),
     re.DOTALL,
 )
+JPEG_END = b"\xff\xd9"
 _VIDEO = re.compile(rb"ftyp(?:mp4|iso|qt  )")
 
 
 def is_picture_name(name: str) -> bool:
-    return os.path.splitext(name)[1].lower() in EXTENSIONS
+    dot = name.rfind(".")  # os.path.splitext would slow a rescan by a fifth
+    return dot > 0 and name[dot:].lower() in EXTENSIONS
 
 
 def identify(data: bytes) -> str | None:

@@ -6,10 +6,9 @@ from io import BytesIO
 import numpy as np
 import pillow_heif
 from PIL import Image
-from PIL.ImageFile import ImageFile
 
-from cbir.images import color, exif, formats, limits
-from cbir.images.boxes import boxes
+from cbir.images import boxes, exif, formats, limits
+from cbir.images.items import Items
 from cbir.images.picture import Box, Decoded
 
 _PIXEL_BYTES = 12
@@ -18,21 +17,24 @@ _PIXEL_BYTES = 12
 def decode(data: bytes, side: int) -> Decoded:
     if limits.in_worker():
         pillow_heif.options.DECODE_THREADS = 1
-    image: ImageFile = pillow_heif.HeifImageFile(BytesIO(data))  # type: ignore[no-untyped-call]
-    size = image.size
-    limits.admit_pixels(size, len(data) + _PIXEL_BYTES * image.width * image.height)
-    damaged = any(kind == b"mdat" and end > len(data) for kind, _, end in boxes(data))
-    image.load()
-    image.info.setdefault("icc_profile", color.named_profile(data))
-    return Decoded(
+    file = pillow_heif.open_heif(data, remove_stride=False)
+    primary, items = file[file.primary_index], Items(BytesIO(data))
+    width, height = primary.size
+    limits.admit_pixels(primary.size, len(data) + _PIXEL_BYTES * width * height)
+    image = primary.to_pillow()
+    damaged = boxes.is_cut_off(data)
+    decoded = Decoded(
         image,
-        size,
-        "HEIF",
-        replace(exif.tags_of(image), orientation=1),
+        primary.size,
+        replace(exif.tags_of(image), orientation=items.orientation()),
+        items.profile(),
         box=_good_tiles(image) if damaged else None,
+        turned=True,
+        format="HEIF",
         damaged=damaged,
-        compound=getattr(image, "is_animated", False) or formats.holds_video(data),
+        compound=len(file) > 1 or formats.holds_video(data),
     )
+    return replace(items.noted(decoded), bits=image.info["bit_depth"])
 
 
 def _good_tiles(image: Image.Image) -> Box:

@@ -1,7 +1,7 @@
 """JPEG and MPO: decoded at reduced scale, and from their good part when the end is damaged."""
 
 import re
-from contextlib import suppress
+import string
 from dataclasses import replace
 from io import BytesIO
 from itertools import chain
@@ -10,11 +10,11 @@ import numpy as np
 from PIL import Image
 from PIL.JpegImagePlugin import JpegImageFile, jpeg_factory
 
-from cbir.images import exif, formats, limits
-from cbir.images.picture import Decoded, fitted
+from cbir.images import attachments, limits
+from cbir.images.damage import Damaged
+from cbir.images.formats import JPEG_END
+from cbir.images.picture import Decoded, fitted, of_image
 
-_END = b"\xff\xd9"
-_MP_ENTRIES = 0xB002
 # Segments to do without if Pillow trips: Photoshop's, ICC and MPO; then EXIF and XMP too.
 _DISPENSABLE = (b"\xed\xe2", b"\xed\xe2\xe1")
 # Markers that cannot occur among the pixels. A progressive file has tables between its scans.
@@ -22,22 +22,28 @@ _STRAY_MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")
 _STRAY_MARKER_PROGRESSIVE = re.compile(rb"\xff[^\x00\xc4\xd0-\xd7\xda\xdb\xdd\xff]")
 _LONGEST_TABLE = 300  # bytes
 _BLOCK_ROWS = 16
+_START_OF_SCAN = b"\xff\xda"
+# Zeros and text hold no marker, so they would pass for pixels. Of true pixels only the last few
+# bytes can look like them.
+_FILLER = b"\0" + string.printable.encode()
+_FILLER_BY_CHANCE = 16
 
 
 def decode(data: bytes, side: int) -> Decoded:
     try:
-        decoded = _decode(data, side)
-    except OSError:
-        return _good_rows(_decode(_intact_part(data) + _END, side))
-    if _ends_early(data, decoded.image, side):
+        decoded, pixels = _decode(data, side), data
+    except OSError:  # no end marker follows the pixels, which may yet be complete
+        pixels = _intact_part(data) + JPEG_END
+        decoded = _decode(pixels, side)
+        if decoded.image.info.get("progressive") and not _has_all_scans(pixels):
+            return _good_rows(decoded)
+    if _ends_early(pixels, decoded.image, side):
         return _good_rows(decoded)
-    if _has_second_view(decoded.image, data):
-        return replace(decoded, format="MPO", compound=True)
-    return replace(decoded, compound=not data.endswith(_END) and formats.holds_video(data))
+    return attachments.noted(decoded, data)
 
 
 def _decode(data: bytes, side: int) -> Decoded:
-    image, _ = _open(data)
+    image, _ = open_header(data)
     size = image.size
     drafted = image.draft(None, fitted(size, side))
     memory = len(data) + 4 * image.width * image.height
@@ -46,16 +52,20 @@ def _decode(data: bytes, side: int) -> Decoded:
     limits.admit_pixels(size, memory)
     image.decodermaxblock = len(data)  # one call into libjpeg, and no copy
     image.load()
-    return Decoded(image, size, "JPEG", exif.tags_of(image), box=drafted[1] if drafted else None)
+    return replace(of_image(image, "JPEG"), size=size, box=drafted[1] if drafted else None)
 
 
-def _open(data: bytes) -> tuple[JpegImageFile, int]:
+def open_header(data: bytes) -> tuple[JpegImageFile, int]:
     """The picture, not yet decoded, and the offset at which its pixels begin."""
     # Pillow parses all metadata on opening, and broken metadata raises almost anything.
     for version in chain([data], (_hiding(markers, data) for markers in _DISPENSABLE)):
         file = BytesIO(version)
-        with suppress(Exception):
+        try:
             return jpeg_factory(file), file.tell()
+        except (MemoryError, Image.DecompressionBombError, Image.DecompressionBombWarning):
+            raise
+        except Exception:
+            continue
     raise OSError("broken header")
 
 
@@ -66,31 +76,58 @@ def _hiding(markers: bytes, data: bytes) -> bytes:
     while at + 4 <= len(data) and data[at] == 0xFF and data[at + 1] != 0xDA:
         if data[at + 1] in markers:
             hidden[at + 1] = 0xFE
-        at += 2 + int.from_bytes(data[at + 2 : at + 4])
+        at += 2 + _length(data, at + 2)
     return bytes(hidden)
+
+
+def _length(data: bytes, at: int) -> int:
+    """The length with which a segment begins, after its marker."""
+    return int.from_bytes(data[at : at + 2])
 
 
 def _intact_part(data: bytes) -> bytes:
     """The file up to where it was cut off, or where zeros or other bytes replace its pixels."""
-    image, start = _open(data)
+    image, start = open_header(data)
     progressive = image.info.get("progressive")
     stray = (_STRAY_MARKER_PROGRESSIVE if progressive else _STRAY_MARKER).search(data, start)
-    end = len(data[: stray.start() if stray else None].rstrip(b"\0"))
+    part = data[: stray.start() if stray else None]
+    end = min(len(part.rstrip(_FILLER)) + _FILLER_BY_CHANCE, len(part))
     # The cut may have gone through the header of a later scan.
-    header = _STRAY_MARKER.search(data, max(start, end - _LONGEST_TABLE), end)
-    return data[: header.start() if header else end]
+    for header in _STRAY_MARKER.finditer(data, max(start, end - _LONGEST_TABLE), end):
+        if header.end() + max(2, _length(data, header.end())) > end - _FILLER_BY_CHANCE:
+            return data[: header.start()]
+    return data[:end]
+
+
+def _has_all_scans(data: bytes) -> bool:
+    """Whether a progressive JPEG brings every coefficient to its last bit, in whole scans."""
+    image, start = open_header(data)
+    first_scan = data.rindex(_START_OF_SCAN, 0, start)
+    finished = 0
+    for scan in re.compile(_START_OF_SCAN).finditer(data, first_scan):
+        header = data[scan.end() : scan.end() + _length(data, scan.end())]
+        components, (first, last, bits) = header[2], header[-3:]
+        finished += 0 if bits & 0x0F else components * (last - first + 1)
+    if finished < 64 * image.layers:
+        return False
+    side = max(image.size) // 2 + 1  # the last scan holds detail that a smaller scale leaves out
+    return not _reads_on(data, _decode(data, side).image, side)
 
 
 def _ends_early(data: bytes, image: Image.Image, side: int) -> bool:
     """Whether the pixels stop short of a proper end marker, which libjpeg passes over in silence.
 
-    A gray corner is the sign. It may be real: then more bytes before the marker change nothing.
+    A gray corner is the sign, though it may be real.
     """
-    if not _is_fill(np.array(image.getpixel((image.width - 1, image.height - 1)))).all():
-        return False
-    _, start = _open(data)
-    end = data.find(_END, start)
-    extended = _decode(data[:end] + bytes(range(1, 255)) + _END, side)
+    corner = np.array(image.getpixel((image.width - 1, image.height - 1)))
+    return bool(_is_fill(corner).all()) and _reads_on(data, image, side)
+
+
+def _reads_on(data: bytes, image: Image.Image, side: int) -> bool:
+    """Whether more bytes before the end marker would change the picture."""
+    _, start = open_header(data)
+    end = data.find(JPEG_END, start)
+    extended = _decode(data[:end] + bytes(range(1, 255)) + JPEG_END, side)
     return extended.image.tobytes() != image.tobytes()
 
 
@@ -104,26 +141,9 @@ def _good_rows(decoded: Decoded) -> Decoded:
         # The last row of blocks is unsure, and its color bleeds into the line above.
         rows -= _BLOCK_ROWS * image.height // decoded.size[1] + 1
     if rows < 1:
-        raise OSError("no whole row of pixels")
+        raise Damaged("no whole row of pixels")
     return replace(decoded, box=(0, 0, image.width, int(rows)), damaged=True)
 
 
 def _is_fill(levels: np.ndarray) -> np.ndarray:
     return np.isin(levels, (127, 128))  # CMYK is stored inverted
-
-
-def _has_second_view(image: Image.Image, data: bytes) -> bool:
-    """Whether an MPO holds another photo, and not only a preview, depth map or gain map."""
-    entries = getattr(image, "mpinfo", {}).get(_MP_ENTRIES, [])
-    if len(entries) < 2 or (kind := entries[1]["Attribute"]["MPType"]).startswith("Large Thumb"):
-        return False
-    if kind.startswith("Multi-Frame"):
-        return True
-    # Maps have no type, nor have the frames that Pillow writes; but a map is smaller or gray.
-    frames, _ = _open(data)
-    first = frames.size, frames.mode
-    try:
-        frames.seek(1)
-    except Exception:  # an editor kept the index and dropped the frames
-        return False
-    return (frames.size, frames.mode) == first

@@ -1,68 +1,75 @@
-"""JPEG XL. Its plugin decodes on opening, so the size is read from the header here first."""
+"""JPEG XL, through libjxl, which hands over upright pixels and the ICC profile that fits them."""
 
+import re
+from contextlib import suppress
 from dataclasses import replace
-from io import BytesIO
+from typing import Any
 
-from pillow_jxl import Decoder, JpegXLImagePlugin
+import brotli
+import numpy as np
+from pillow_jxl import Decoder
 
-from cbir.images import exif, jpeg, limits
-from cbir.images.boxes import boxes
+from cbir.images import boxes, color, exif, jpeg, limits
+from cbir.images.jxl_header import Header
 from cbir.images.picture import Decoded
 
 _PIXEL_BYTES = 20
-_SIGNATURE = b"\xff\x0a"
-_RATIOS = ((1, 1), (12, 10), (4, 3), (3, 2), (16, 9), (5, 4), (2, 1))
+_DEEP_PIXEL_BYTES = 40
+_ALL_CORES, _NO_THREADS = -1, 0
+_LARGEST_EXIF = 1 << 24  # bytes, unpacked
 
 
 def decode(data: bytes, side: int) -> Decoded:
-    header = _Header(data)
-    width, height = header.size()
-    limits.admit_pixels((width, height), len(data) + _PIXEL_BYTES * width * height)
-    if limits.in_worker():
-        JpegXLImagePlugin.DECODE_THREADS = 0
-    if not data.startswith(_SIGNATURE) and any(kind == b"jbrd" for kind, _, _ in boxes(data)):
+    is_bare = data.startswith(Header.SIGNATURE)
+    parts = [(b"jxlc", data)] if is_bare else boxes.children(data)
+    kinds = {kind for kind, _ in parts}
+    # Each part of a codestream in parts begins with its number.
+    codestream = b"".join(
+        part[4:] if kind == b"jxlp" else part for kind, part in parts if kind in (b"jxlc", b"jxlp")
+    )
+    header = Header(codestream)
+    width, height = header.size
+    pixel_bytes = _PIXEL_BYTES if header.bits <= 8 else _DEEP_PIXEL_BYTES
+    limits.admit_pixels(header.size, 4 * len(data) + pixel_bytes * width * height)
+    decoder = Decoder(num_threads=_NO_THREADS if limits.in_worker() else _ALL_CORES)
+    if b"jbrd" in kinds:
         # A repacked JPEG unpacks to its very bytes, which decode faster at reduced scale.
-        _, _, original, *_ = Decoder(num_threads=JpegXLImagePlugin.DECODE_THREADS)(data)
-        return replace(jpeg.decode(bytes(original), side), format="JXL")
-    image = JpegXLImagePlugin.JXLImageFile(BytesIO(data))
-    image.load()
-    tags = replace(exif.tags_of(image), orientation=1)  # libjxl has turned it
-    return Decoded(image, image.size, "JXL", tags, compound=header.is_animated())
+        with suppress(RuntimeError, OSError):  # it does not if its metadata has been edited
+            return replace(jpeg.decode(bytes(decoder(data)[2]), side), format="JXL")
+    # Without its boxes, the picture does not depend on their being sound.
+    _, info, pixels, icc, *_ = decoder(codestream)
+    image, profile = color.from_samples(*_samples(info, pixels), bytes(icc) or None)
+    return Decoded(
+        image,
+        image.size,
+        replace(_tags(parts), orientation=header.orientation),
+        profile,
+        turned=True,
+        format="JXL",
+        bits=header.bits,
+        lossless=header.keeps_colors and b"jbrd" not in kinds,
+        compound=header.is_animated,
+        gain_map=b"jhgm" in kinds,
+        depth_map=header.has_depth,
+    )
 
 
-class _Header:
-    """Reads the fields at the start of the codestream, in order (ISO/IEC 18181-1, annex D)."""
+def _samples(info: Any, pixels: bytes) -> tuple[np.ndarray, str, int]:
+    """The pixels as an array, with their mode and bits. Only gray ones come with more than 8."""
+    mode = info.mode if info.mode in ("LA", "RGB", "RGBA") else "L"
+    size = len(pixels) // (info.width * info.height * len(mode))
+    kind = "f" if size == 4 or info.mode.startswith("F") else "u"
+    samples = np.frombuffer(pixels, f"{kind}{size}").reshape(info.height, info.width, -1)
+    return samples, mode, 8 * size
 
-    def __init__(self, data: bytes) -> None:
-        start = 0
-        if not data.startswith(_SIGNATURE):
-            start = next(at for kind, at, _ in boxes(data) if kind in (b"jxlc", b"jxlp"))
-        start = data.index(_SIGNATURE, start) + len(_SIGNATURE)
-        self._bits = int.from_bytes(data[start : start + 32], "little")
 
-    def size(self) -> tuple[int, int]:
-        small = self._take(1)
-        height = self._length(small)
-        if ratio := self._take(3):
-            across, down = _RATIOS[ratio - 1]
-            return height * across // down, height
-        return self._length(small), height
-
-    def is_animated(self) -> bool:
-        all_default, extra_fields = self._take(1), self._take(1)
-        if all_default or not extra_fields:
-            return False
-        self._take(3)  # orientation
-        if self._take(1):
-            self.size()  # for display
-        has_preview = self._take(1)  # hardly ever written, so we do not read past one
-        return not has_preview and bool(self._take(1))
-
-    def _length(self, small: int) -> int:
-        if small:
-            return 8 * (self._take(5) + 1)
-        return self._take((9, 13, 18, 30)[self._take(2)]) + 1
-
-    def _take(self, count: int) -> int:
-        self._bits, value = divmod(self._bits, 1 << count)
-        return value
+def _tags(parts: list[tuple[bytes, bytes]]) -> exif.Tags:
+    for kind, part in parts:
+        if kind == b"brob" and part.startswith(b"Exif"):
+            with suppress(brotli.error):
+                unpack = brotli.Decompressor().process
+                kind, part = b"Exif", unpack(part[4:], output_buffer_limit=_LARGEST_EXIF)
+        # An offset should come first, but not every writer gets it right.
+        if kind == b"Exif" and (start := re.search(rb"II\*\0|MM\0\*", part)):
+            return exif.tags_in(part[start.start() :])
+    return exif.Tags()

@@ -2,7 +2,10 @@
 
 from collections.abc import Callable
 
-from cbir.errors import BadPicture
+import numpy as np
+from PIL import Image
+
+from cbir.errors import BadPicture, CannotReadNow
 
 MAX_BYTES = 512_000_000
 MAX_PIXELS = 250_000_000
@@ -18,6 +21,13 @@ def in_worker() -> bool:
     return wait_for_turn is not None
 
 
+def relax_pillow() -> None:
+    """Raise Pillow's own limit, which is global, until it refuses nothing that ours allows."""
+    if Image.MAX_IMAGE_PIXELS is not None:
+        # Its AVIF decoder stops at half of it.
+        Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, 2 * MAX_PIXELS)
+
+
 def admit_file(size: int) -> None:
     if size > MAX_BYTES:
         raise BadPicture(
@@ -30,16 +40,28 @@ def admit_pixels(size: tuple[int, int], memory: int) -> None:
     """Allow a picture of this size, which takes `memory` bytes to decode, or refuse it."""
     width, height = size
     if width * height > MAX_PIXELS:
-        raise BadPicture(
-            f"The picture has {width}×{height} pixels, more than {MAX_PIXELS // 10**6} "
-            "megapixels. Save a smaller copy of it."
-        )
+        raise too_many_pixels()
     if memory > MAX_MEMORY:
         raise BadPicture(
             f"Reading its {width}×{height} pixels would take more than {MAX_MEMORY // 10**9} GB "
             "of memory. Save a smaller copy of it, or a JPEG."
         )
     _reserve(memory)
+    # Decoders report a lack of memory as they do a bad file. Asking for it first tells the two
+    # apart, and costs nothing, as no page is touched.
+    np.empty(memory, np.uint8)
+
+
+def too_many_pixels() -> BadPicture:
+    return BadPicture(
+        f"The picture has more than {MAX_PIXELS // 10**6} megapixels. Save a smaller copy of it."
+    )
+
+
+def short_of_memory() -> CannotReadNow:
+    return CannotReadNow(
+        "There was not enough free memory to read it. Close other programs and try again."
+    )
 
 
 def _reserve(memory: int) -> None:

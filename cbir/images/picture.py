@@ -1,12 +1,13 @@
 """The small picture that every decoder ends in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import datetime
 
 from PIL import Image
 
 from cbir.images import color
-from cbir.images.exif import Tags
+from cbir.images.exif import Tags, tags_of
+from cbir.images.spaces import Profile
 
 SIDE = 320
 
@@ -23,30 +24,41 @@ _UPRIGHT = {
 }
 
 
+@dataclass(frozen=True, kw_only=True)
+class Storage:
+    """How a file holds its picture, and what it holds beside it."""
+
+    format: str
+    bits: int = 8  # for each channel; a camera's sensor data counts as 16
+    lossless: bool = False
+    damaged: bool = False  # only a part could be read
+    compound: bool = False  # it has more frames, pages, layers, a second view or a video
+    gain_map: bool = False  # for HDR displays
+    depth_map: bool = False
+
+
 @dataclass(frozen=True)
-class Picture:
+class Picture(Storage):
     image: Image.Image  # upright, sRGB, mode "RGB", reduced
     width: int  # upright, at full size
     height: int
-    format: str
     taken: datetime | None  # by the camera's clock
     camera: str | None
-    damaged: bool  # only a part could be read
-    compound: bool  # the file holds more: frames, pages, layers, a second view or a video
+    orientation: int = 1  # the turn that made it upright, in EXIF's numbers
+    wide_gamut: bool = False  # the file's colors are in another space than sRGB
     alpha: Image.Image | None = None  # mode "L", to go with `image`; None if that is opaque
 
 
 @dataclass(frozen=True)
-class Decoded:
-    """What a decoder found: pixels in any mode, perhaps reduced already, and not yet turned."""
+class Decoded(Storage):
+    """What a decoder found: pixels in any mode, perhaps reduced already."""
 
     image: Image.Image
-    size: tuple[int, int]  # of the whole picture, before turning
-    format: str
+    size: tuple[int, int]  # of the whole picture, lying as `image` does
     tags: Tags
+    profile: Profile = None
     box: Box | None = None  # the part of `image` that holds the picture
-    damaged: bool = False
-    compound: bool = False
+    turned: bool = False  # the decoder has applied the orientation in `tags`
 
     def normalized(self, side: int) -> Picture:
         """Shrink first, so that the color conversion and the turn have few pixels to move."""
@@ -55,23 +67,31 @@ class Decoded:
         size = fitted((right - left, bottom - top), side)
         image = image.resize(size, Image.Resampling.HAMMING, box, reducing_gap=2)
         width, height = self.size
-        if self.tags.orientation in _UPRIGHT:
-            image = image.transpose(_UPRIGHT[self.tags.orientation])
-            if self.tags.orientation >= 5:
+        orientation = self.tags.orientation if self.tags.orientation in _UPRIGHT else 1
+        if orientation != 1 and not self.turned:
+            image = image.transpose(_UPRIGHT[orientation])
+            if orientation >= 5:
                 width, height = height, width
-        image, alpha = color.to_srgb(image, self.image.info.get("icc_profile"))
+        conversion = color.conversion(self.profile or self.tags.space, image.mode)
+        wide_gamut = conversion is not None and image.mode not in ("L", "La")
+        image, alpha = color.to_srgb(image, conversion)
         image.info = {}
         return Picture(
             image=image,
             width=width,
             height=height,
-            format=self.format,
             taken=self.tags.taken,
             camera=self.tags.camera,
-            damaged=self.damaged,
-            compound=self.compound,
+            orientation=orientation,
+            wide_gamut=wide_gamut,
             alpha=alpha,
+            **{field.name: getattr(self, field.name) for field in fields(Storage)},
         )
+
+
+def of_image(image: Image.Image, format: str) -> Decoded:
+    """A loaded image, with the tags and the profile that Pillow found in its file."""
+    return Decoded(image, image.size, tags_of(image), image.info.get("icc_profile"), format=format)
 
 
 def fitted(size: tuple[float, float], side: int) -> tuple[int, int]:

@@ -9,12 +9,13 @@ import rawpy
 from PIL import Image
 
 from cbir.images import exif, jpeg, limits
-from cbir.images.picture import Decoded
+from cbir.images.picture import Decoded, of_image
 
 _PIXEL_BYTES = 20
 _ORIENTATIONS = (1, 2, 4, 3, 5, 8, 6, 7)  # EXIF's numbers for LibRaw's
 _AMPLE_PREVIEW = 1024  # pixels: enough to show a photo, where developing takes a second
 _HEADER_BYTES = 1 << 20
+_SENSOR_BITS = 16  # LibRaw tells their number only once it has unpacked the data
 
 
 def is_known(data: bytes) -> bool:
@@ -33,12 +34,24 @@ def decode(data: bytes, side: int) -> Decoded:
         tags = _header_tags(data)
         if decoded and not tags.taken:
             tags = decoded.tags
+        # A preview is in the color space that the camera was set to, and may leave it unsaid.
+        profile = (decoded.profile or decoded.tags.space or tags.space) if decoded else None
         if decoded is None or max(decoded.image.size) < min(side, _AMPLE_PREVIEW):
             sensor = sizes.raw_width, sizes.raw_height
             limits.admit_pixels(sensor, len(data) + _PIXEL_BYTES * sensor[0] * sensor[1])
             decoded = _of_pixels(raw.postprocess(half_size=True, use_camera_wb=True, user_flip=0))
-    tags = replace(tags, orientation=_ORIENTATIONS[sizes.flip & 7])
-    return Decoded(decoded.image, (width, height), "RAW", tags, decoded.box, decoded.damaged)
+            profile = None
+    return Decoded(
+        decoded.image,
+        (width, height),
+        replace(tags, orientation=_ORIENTATIONS[sizes.flip & 7], space=None),
+        profile,
+        decoded.box,
+        format="RAW",
+        bits=_SENSOR_BITS,
+        lossless=True,
+        damaged=decoded.damaged,
+    )
 
 
 def _open(data: bytes) -> rawpy.RawPy:
@@ -58,8 +71,7 @@ def _preview(raw: rawpy.RawPy, side: int) -> Decoded | None:
 
 
 def _of_pixels(pixels: np.ndarray) -> Decoded:
-    image = Image.fromarray(pixels.squeeze())  # a monochrome sensor gives one channel
-    return Decoded(image, image.size, "RAW", exif.Tags())
+    return of_image(Image.fromarray(pixels.squeeze()), "RAW")  # one channel if it is monochrome
 
 
 def _header_tags(data: bytes) -> exif.Tags:
@@ -68,6 +80,4 @@ def _header_tags(data: bytes) -> exif.Tags:
     if header[4:8] == b"ftyp":
         header = header.partition(b"CMT1")[2]
     magic = b"II*\0" if header.startswith(b"II") else b"MM\0*"
-    carrier = Image.Image()
-    carrier.info["exif"] = magic + header[4:]
-    return exif.tags_of(carrier)
+    return exif.tags_in(magic + header[4:])

@@ -1,0 +1,104 @@
+"""The chunks of PNG and WebP files, so that no fault in their metadata costs the pixels."""
+
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from io import BytesIO
+
+from cbir.images import spaces
+
+_PNG_SIGNATURE_BYTES = 8
+_FRAME_BYTES = 12  # around a PNG chunk's content: length and type before, checksum after
+_PIXEL_CHUNK = re.compile(b"PLTE|IDAT")
+_PALETTE = 3  # a color type
+_TRANSPARENCY_BYTES = {0: range(2, 3), 2: range(6, 7), _PALETTE: range(257)}  # by color type
+_SIDE_CHUNKS = (b"acTL", b"cICP", b"eXIf", b"iCCP", b"sRGB")
+_TEXT_CHUNKS = (b"tEXt", b"zTXt", b"iTXt")
+_TEXTS = (b"XML:com.adobe.xmp", b"Raw profile type exif")  # which may state the orientation
+_LARGEST_UNPACKED = 1 << 24  # bytes
+_WEBP_HEADER_BYTES = 12
+
+
+class Png:
+    """A PNG taken apart: `pixels` is the file without its metadata."""
+
+    def __init__(self, data: bytes) -> None:
+        self.bits, color_type = data[24:26]
+        self._side: dict[bytes, bytes] = {}
+        self._texts: dict[bytes, bytes] = {}
+        pixels = BytesIO()
+        pixels.write(data[:_PNG_SIGNATURE_BYTES])
+        for kind, chunk in png_chunks(data):
+            if kind in (b"IHDR", b"IDAT") or (kind == b"PLTE" and color_type == _PALETTE):
+                pixels.write(chunk)
+            elif kind == b"tRNS" and is_sound(chunk):
+                if len(chunk) - _FRAME_BYTES in _TRANSPARENCY_BYTES.get(color_type, ()):
+                    pixels.write(chunk)
+            elif kind in _SIDE_CHUNKS and is_sound(chunk):
+                self._side.setdefault(kind, bytes(chunk[8:-4]))
+            elif kind in _TEXT_CHUNKS:
+                keyword, _, text = bytes(chunk[8:-4]).partition(b"\0")
+                if keyword in _TEXTS and keyword not in self._texts:
+                    self._texts[keyword] = _text(kind, text)
+        self.pixels = pixels.getvalue()
+
+    def profile(self) -> spaces.Profile:
+        """In the order of precedence that the standard gives."""
+        if len(codes := self._side.get(b"cICP", b"")) >= 2:
+            return spaces.named(codes[0], codes[1])
+        icc = _unpacked(self._side.get(b"iCCP", b"").partition(b"\0")[2][1:])
+        return icc or (spaces.SRGB if b"sRGB" in self._side else None)
+
+    def metadata(self) -> dict[str, bytes | str]:
+        """As Pillow would have it in `info`."""
+        texts = {keyword.decode(): text.decode("latin-1") for keyword, text in self._texts.items()}
+        return texts | ({"exif": self._side[b"eXIf"]} if b"eXIf" in self._side else {})
+
+    def is_animated(self) -> bool:
+        return int.from_bytes(self._side.get(b"acTL", b"")[:4]) > 1
+
+
+def png_chunks(data: bytes) -> Iterator[tuple[bytes, memoryview]]:
+    """Each chunk's type, and the whole chunk. After a wrong length, the pixels are searched for."""
+    view, at, searchable = memoryview(data), _PNG_SIGNATURE_BYTES, _PNG_SIGNATURE_BYTES
+    while (kind := data[at + 4 : at + 8]) != b"IEND":
+        if kind.isalpha():
+            end = at + _FRAME_BYTES + int.from_bytes(data[at : at + 4])
+            yield kind, view[at:end]
+            at, searchable = end, len(data) if kind == b"IDAT" else max(searchable, at + 8)
+        elif found := _PIXEL_CHUNK.search(data, searchable):
+            at = found.start() - 4
+        else:
+            break
+
+
+def is_sound(chunk: memoryview) -> bool:
+    return zlib.crc32(chunk[4:-4]) == int.from_bytes(chunk[-4:])
+
+
+def whole_webp(data: bytes) -> tuple[bytes, set[bytes]]:
+    """A WebP up to the end of its last whole chunk, and the types of its chunks."""
+    at, kinds = _WEBP_HEADER_BYTES, set()
+    while kind := data[at : at + 4]:
+        size = int.from_bytes(data[at + 4 : at + 8], "little")
+        if at + 8 + size > len(data) or not kind.rstrip().isalnum():
+            break
+        kinds.add(kind)
+        at += 8 + size + size % 2
+    size_field = (at - 8).to_bytes(4, "little")
+    return b"RIFF" + size_field + data[8:at].ljust(at - 8, b"\0"), kinds
+
+
+def _text(kind: bytes, content: bytes) -> bytes:
+    """A text chunk's text, from what follows its keyword."""
+    if kind == b"iTXt":  # a flag, a method, a language and a translated keyword come first
+        text = content[2:].split(b"\0", 2)[-1]
+        return _unpacked(text) if content.startswith(b"\1") else text
+    return _unpacked(content[1:]) if kind == b"zTXt" else content
+
+
+def _unpacked(packed: bytes) -> bytes:
+    with suppress(zlib.error):
+        return zlib.decompressobj().decompress(packed, _LARGEST_UNPACKED)
+    return b""

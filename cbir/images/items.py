@@ -1,0 +1,118 @@
+"""What a HEIF or AVIF file says of its primary picture (ISO/IEC 23008-12).
+
+Such a file is a list of items: the picture, its tiles, thumbnails, maps and metadata. Each has
+properties of its own, so a property counts only for the items that it is associated with.
+"""
+
+import struct
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from io import BytesIO
+from typing import IO
+
+from cbir.images import spaces
+from cbir.images.boxes import VERSION_BYTES, boxes, children, number
+from cbir.images.picture import Decoded
+
+_LARGEST_META = 1 << 24  # bytes
+_NO_MATRIX = 0  # in ITU-T H.273: red, green and blue are stored as they are
+# EXIF's numbers, for 0 to 3 quarter turns to the left followed by a mirroring about this axis.
+_ORIENTATIONS = {None: (1, 8, 3, 6), 0: (4, 5, 2, 7), 1: (2, 7, 4, 5)}
+_GAIN_MAPS = (b"hdrgainmap",)
+_DEPTH_MAPS = (b"auxid:2", b"auxiliary:depth")
+
+
+class Items:
+    """A broken list reads as a shorter one: whether it costs the picture is the decoder's call."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self.primary = 0
+        self.types: dict[int, bytes] = {}
+        self.tiles: list[int] = []  # of the primary picture, row by row
+        self._properties: dict[int, list[tuple[bytes, bytes]]] = defaultdict(list)
+        size = next((size for kind, size in boxes(file) if kind == b"meta"), 0)
+        self._meta = meta = dict(children(file.read(min(size, _LARGEST_META))[VERSION_BYTES:]))
+        with suppress(LookupError):
+            self.primary = int.from_bytes(meta[b"pitm"][VERSION_BYTES:])
+            self.types.update(_types(meta[b"iinf"]))
+            for item, found in _properties(meta[b"iprp"]):
+                self._properties[item].append(found)
+            self.tiles = _sources(meta[b"iref"], self.primary)
+
+    def profile(self) -> spaces.Profile:
+        """An ICC profile rules over named colors, unless those are HDR, which it cannot hold."""
+        named = spaces.named(*codes[:2]) if (codes := self._color_codes()) else None
+        icc = self._find(b"colr", b"prof") or self._find(b"colr", b"rICC")
+        return icc if icc and not (named and named.is_hdr) else named
+
+    def all_named_spaces(self) -> set[spaces.ColorSpace]:
+        """Those of the other items too."""
+        return {spaces.named(*codes[:2]) for codes in map(self._color_codes, self.types) if codes}
+
+    def noted(self, decoded: Decoded) -> Decoded:
+        """A decoded picture, with how it is stored and which maps go with it."""
+        return replace(
+            decoded,
+            bits=max(self._find(b"pixi")[VERSION_BYTES + 1 :], default=8),
+            # No field says so, but encoders do without a color matrix only for that purpose.
+            lossless=self._color_codes()[2:] == (_NO_MATRIX,),
+            gain_map=b"tmap" in self.types.values() or self._has_auxiliary(_GAIN_MAPS),
+            depth_map=self._has_auxiliary(_DEPTH_MAPS),
+        )
+
+    def hiding_metadata(self, data: bytes) -> bytes:
+        """The file with its EXIF and XMP relabelled as items of no known type."""
+        listed = self._meta.get(b"iinf", b"")
+        return data.replace(listed, listed.replace(b"Exif", b"none").replace(b"mime", b"none"), 1)
+
+    def orientation(self) -> int:
+        turn, mirror = self._find(b"irot"), self._find(b"imir")
+        return _ORIENTATIONS[mirror[0] & 1 if mirror else None][turn[0] & 3 if turn else 0]
+
+    def _has_auxiliary(self, names: tuple[bytes, ...]) -> bool:
+        roles = {self._find(b"auxC", item=item) for item in self.types}
+        return any(name in role for name in names for role in roles)
+
+    def _color_codes(self, item: int | None = None) -> tuple[int, ...]:
+        """The primaries, the transfer curve and the matrix; or nothing."""
+        codes = self._find(b"colr", b"nclx", item)
+        return struct.unpack_from(">3H", codes) if len(codes) >= 6 else ()
+
+    def _find(self, kind: bytes, start: bytes = b"", item: int | None = None) -> bytes:
+        """What follows `start` in a property. The primary picture may leave it to its tiles."""
+        for owner in [self.primary, *self.tiles[:1]] if item is None else [item]:
+            for other, content in self._properties[owner]:
+                if other == kind and content.startswith(start):
+                    return content[len(start) :]
+        return b""
+
+
+def _types(iinf: bytes) -> Iterator[tuple[int, bytes]]:
+    for _, entry in children(iinf[VERSION_BYTES + (4 if iinf[0] else 2) :]):
+        file = BytesIO(entry[VERSION_BYTES:])
+        yield number(file, 4 if entry[0] > 2 else 2), file.read(6)[2:]
+
+
+def _properties(iprp: bytes) -> Iterator[tuple[int, tuple[bytes, bytes]]]:
+    parts = children(iprp)
+    listed = children(dict(parts)[b"ipco"])
+    for ipma in (content for kind, content in parts if kind == b"ipma"):
+        item_bytes, index_bytes = 4 if ipma[0] else 2, 1 + (ipma[3] & 1)
+        file = BytesIO(ipma[VERSION_BYTES + 4 :])
+        while item := number(file, item_bytes):
+            for _ in range(number(file, 1)):
+                # The highest bit marks a property as essential, and the list counts from 1.
+                if index := number(file, index_bytes) % (1 << 8 * index_bytes - 1):
+                    yield item, listed[index - 1]
+
+
+def _sources(iref: bytes, item: int) -> list[int]:
+    """The items that one is put together from."""
+    item_bytes = 4 if iref[0] else 2
+    for kind, reference in children(iref[VERSION_BYTES:]):
+        file = BytesIO(reference)
+        if kind == b"dimg" and number(file, item_bytes) == item:
+            return [number(file, item_bytes) for _ in range(number(file, 2))]
+    return []
