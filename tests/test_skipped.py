@@ -2,11 +2,13 @@
 
 import errno
 import os
+import sys
 from pathlib import Path
 
 import pytest
 
 from cbir import images
+from cbir.errors import BadPicture, CannotReadNow
 from cbir.workers import Workers
 from tests.pictures import save, scene
 from tests.scans import counts, posix_only
@@ -14,12 +16,12 @@ from tests.scans import counts, posix_only
 pytestmark = pytest.mark.changes_photos
 
 
+@pytest.mark.usefixtures("_no_workers")
 def test_a_file_that_lacks_its_decoder_is_tried_again(library, tmp_path, monkeypatch):
     (tmp_path / "folder").mkdir()
     (tmp_path / "folder" / "a.jxl").write_bytes(b"\xff\x0a" + bytes(99))
-    monkeypatch.setattr(Workers, "call", lambda _, function, *arguments: function(*arguments))
-    monkeypatch.setattr(images.decoding, "find_spec", lambda name: None)
-    assert "pillow-jxl-plugin" in library.index(tmp_path / "folder").skipped[0].reason
+    monkeypatch.setitem(sys.modules, "cbir.images.jxl", None)
+    assert "cannot be loaded" in library.index(tmp_path / "folder").skipped[0].reason
     monkeypatch.setattr(images, "decode", lambda data: images.from_pillow(scene(1)))
     assert counts(library.index()) == {"added": 1}
 
@@ -70,3 +72,19 @@ def test_a_bad_file_that_is_mended_with_its_size_and_time_is_read(indexed, photo
         file.write_bytes(contents)
         os.utime(file, (1e9, 1e9))
         assert counts(indexed.index()) == {"unchanged": 12, expected: 1}
+
+
+@pytest.mark.usefixtures("_no_workers")
+@pytest.mark.parametrize("cause", [BadPicture, CannotReadNow])
+def test_a_skip_lasts_only_as_long_as_its_cause(library, tmp_path, monkeypatch, cause):
+    def fail(*_):
+        raise cause("Not this time.")
+
+    folder = save(scene(0), tmp_path / "folder" / "a.jpg").parent
+    with monkeypatch.context() as failing:
+        failing.setattr(images, "decode", fail)
+        assert counts(library.index(folder)) == {"skipped": 1}
+    if cause is BadPicture:
+        assert counts(library.index()) == {"skipped": 1}
+        monkeypatch.setattr(images, "reader_version", lambda: "newer")
+    assert counts(library.index()) == {"added": 1}

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from functools import partial
 from sqlite3 import Connection
 
+from cbir import images
 from cbir.descriptors.base import Descriptor
-from cbir.errors import BadPicture, NoDecoder
+from cbir.errors import BadPicture, CannotReadNow
 from cbir.indexing import exclusions, recognize
 from cbir.indexing.describe import Described, describe_file
 from cbir.indexing.pipeline import in_batches
@@ -44,6 +45,7 @@ class Scan:
         self._is_second_pass = False
 
     def run(self, tops: tuple[bytes, ...]) -> IndexReport:
+        self._note_reader()
         self._pass(tops)
         if self._slipped:  # a drive was unplugged or a folder moved, so the survey is out of date
             self._is_second_pass = True
@@ -64,6 +66,14 @@ class Scan:
             ]
         self._report.missing = len(self._vanished)
         return self._report
+
+    def _note_reader(self) -> None:
+        """After an upgrade, have the skipped files tried again."""
+        with self._database.reading() as db:
+            before = skipped.reader_version(db)
+        if before != images.reader_version():
+            with self._database.writing() as db:
+                skipped.set_reader_version(db, images.reader_version())
 
     def _pass(self, tops: tuple[bytes, ...]) -> None:
         found = survey(self._database, tops, self._progress)
@@ -183,7 +193,7 @@ class Scan:
             # A file that is listed twice and never found is there, but cannot be opened.
             is_gone = isinstance(error, FileNotFoundError) and not self._is_second_pass
             return None if is_gone or not is_there(file.folder_key) else read_error(file.key, error)
-        except NoDecoder as error:
+        except CannotReadNow as error:
             return Failure(file.key, str(error))  # with no stamp, every scan tries it again
         except BadPicture as error:
             return Failure(file.key, str(error), stamp.size, stamp.modified, stamp.changed)
