@@ -2,13 +2,14 @@
 
 import functools
 import inspect
+import os
 import reprlib
 import types
 import typing
 from collections import abc
 from collections.abc import Callable
 from numbers import Integral, Real
-from os import PathLike, fspath
+from os import PathLike
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -17,6 +18,8 @@ from cbir.errors import BadOption
 from cbir.text import printable
 
 Class = TypeVar("Class", bound=type)
+
+_LARGEST = 2**63 - 1  # of SQLite's integers
 
 
 class _Mismatch(Exception):
@@ -136,6 +139,19 @@ def _is_text(value: Any) -> bool:
     return isinstance(value, str) and "\0" not in value
 
 
+def _is_path(value: Any) -> bool:
+    try:
+        os.fsencode(value)
+    except (TypeError, UnicodeError):
+        return False
+    return _is_text(os.fspath(value))
+
+
+def _within_sqlite(number: Integral) -> int:
+    """No id or count is that large, so the answer stays the same."""
+    return max(-_LARGEST, min(int(number), _LARGEST))
+
+
 def _is_number(value: Any, kind: type) -> bool:
     return isinstance(value, kind) and not isinstance(value, bool)
 
@@ -147,11 +163,9 @@ _PLAIN = {
         lambda value: value is None or (isinstance(value, Integral | np.bool_) and value in (0, 1)),
         bool,
     ),
-    int: _where("a whole number", lambda value: _is_number(value, Integral), int),
+    int: _where("a whole number", lambda value: _is_number(value, Integral), _within_sqlite),
     float: _where("a number", lambda value: _is_number(value, Real)),
     str: _where("text", _is_text),
     bytes: _where("bytes", lambda value: isinstance(value, bytes)),
-    PathLike: _where(
-        "a path", lambda value: _is_text(fspath(value) if isinstance(value, PathLike) else value)
-    ),
+    PathLike: _where("a path", _is_path),
 }

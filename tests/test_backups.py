@@ -106,6 +106,14 @@ def test_a_damaged_library_is_replaced_and_kept(indexed, backup, spoil):
     assert whole_photos(indexed.path) == 12
 
 
+def test_a_cut_off_library_is_not_made_to_look_whole_by_an_upgrade(tmp_path):
+    file = tmp_path / "photos.db"
+    file.write_bytes(FORMAT_1.read_bytes()[:-100])
+    with pytest.raises(BadLibrary, match="damaged"):
+        Library(file)
+    assert file.read_bytes() == FORMAT_1.read_bytes()[:-100]
+
+
 def test_a_library_of_the_first_format_is_restored_where_there_is_none(tmp_path):
     assert Library.restore(shutil.copy(FORMAT_1, tmp_path), tmp_path / "new" / "photos.db") is None
     assert count(tmp_path / "new" / "photos.db") == 8

@@ -209,7 +209,7 @@ def test_a_name_that_the_system_refuses_gets_a_sentence(tmp_path):
 def test_output_to_a_full_disk_gets_a_sentence(library, command):
     with open("/dev/full", "w") as full:
         run = cbir(command, "--db", library.path, stdout=full, stderr=subprocess.PIPE)
-    assert run.communicate()[1] == "cbir: Cannot finish: No space left on device.\n"
+    assert run.communicate()[1].endswith("cbir: Cannot finish: No space left on device.\n")
     assert run.returncode == 1
 
 

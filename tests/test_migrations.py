@@ -38,6 +38,11 @@ def contents(file):
         return {name: set(db.execute(f"SELECT * FROM {name}")) for (name,) in tables}
 
 
+def version(file):
+    with closing(sqlite3.connect(file)) as db:
+        return format.version(db, file)
+
+
 def rebuilding_photos(file, where="1"):
     """SQLite's own recipe for changing a table."""
     with closing(sqlite3.connect(file)) as db:
@@ -69,7 +74,7 @@ def test_rebuilding_photos_keeps_every_row_and_uses_no_id_again(file, migrate_wi
         assert contents(file) == before
         library.index(save(scene(20), photos / "new.jpg").parent)
         assert library.search(scene(20)).matches[0].id == 13
-    assert format.version_of(file) == format.newest_version()
+    assert version(file) == format.newest_version()
 
 
 @pytest.mark.parametrize(
@@ -96,4 +101,4 @@ def test_a_killed_migration_is_done_again(file, migrate_with):
     migrate_with(step)
     Library(file).close()
     assert contents(file) == before
-    assert format.version_of(file) == format.newest_version()
+    assert version(file) == format.newest_version()

@@ -1,7 +1,8 @@
 """Copying a library, and putting a copy in a library's place."""
 
 import sqlite3
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from cbir.errors import BadLibrary, BadOption, NotFound
@@ -48,16 +49,11 @@ def _copy_backup(backup: Path, partial: Path, target: Path, progress: Progress) 
     with trying("open", backup):
         logged = wal.log_of(backup).exists() and not wal.is_foreign(backup)
         connect = format.connect_to_read if logged else format.connect_alone
-        with closing(connect(backup)) as db:
-            try:
-                db.execute("BEGIN")
-                sound = format.version(db, backup) and _copy(db, backup, partial, target, progress)
-            except sqlite3.DatabaseError as error:
-                if not is_damage(error):
-                    raise
-                sound = False
-    if not sound:
-        raise BadLibrary(f"{backup} is damaged, or is no cbir library. Choose another backup.")
+        with _despite_damage(), closing(connect(backup)) as db:
+            db.execute("BEGIN")
+            if format.version(db, backup) and _copy(db, backup, partial, target, progress):
+                return
+    raise BadLibrary(f"{backup} is damaged, or is no cbir library. Choose another backup.")
 
 
 def _copy(
@@ -88,15 +84,23 @@ def _make_ready(path: Path) -> None:
     set_foreign_log_aside(path)
     if not path.exists():
         return
+    with _despite_damage(), closing(format.connect_untouched(path)) as db:
+        format.refuse_foreign(db, path)
     try:
-        with closing(format.connect_untouched(path)) as db:
-            format.refuse_foreign(db, path)
-        with closing(sqlite3.connect(path, timeout=_CLOSING_SECONDS)) as db:
+        with _despite_damage(), closing(sqlite3.connect(path, timeout=_CLOSING_SECONDS)) as db:
             db.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
-    except sqlite3.DatabaseError as error:
+    except sqlite3.OperationalError as error:
         if code_of(error) == sqlite3.SQLITE_BUSY:
             raise BadLibrary(f"{path} is in use. Stop cbir, then restore it.") from error
-        if not is_damage(error):  # damage is the very reason for many a restore
+        raise
+
+
+@contextmanager
+def _despite_damage() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        if not is_damage(error):
             raise
 
 

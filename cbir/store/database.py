@@ -85,14 +85,22 @@ class Database:
         if not self.path.exists():
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.path.touch(mode=0o600)
-        if format.version_of(self.path) < format.newest_version():
-            with self.lock("write"), closing(self._connect()) as db:
-                format.upgrade(db, self.path)
-        for suffix in ("", "-wal", "-shm"):
-            _make_private(format.beside(self.path, suffix))
-        with self.reading() as db:  # from now on, its connection shows that the file is in use
+        with closing(format.connect_untouched(self.path)) as db:
+            version = format.version(db, self.path)
             if wal.is_cut_off(self.path, format.page_size(db)):
                 raise BadLibrary(f"{self.path} {DAMAGED}")
+        if version < format.newest_version():
+            if not self._is_small():
+                log.warning("Upgrading %s, which can take some minutes.", self.path)
+            with self.lock("write"), closing(self._connect()) as db:
+                format.upgrade(db, self.path)
+                wal.checkpoint(db)
+        for suffix in ("", "-wal", "-shm"):
+            _make_private(format.beside(self.path, suffix))
+        self._idle.append(self._connect())  # which shows a restore that the file is in use
+
+    def _is_small(self) -> bool:
+        return self.path.stat().st_size <= _CHECKED_BYTES
 
     def _connect(self) -> sqlite3.Connection:
         if self._closed:
@@ -124,13 +132,12 @@ class Database:
 
     def _prepare_to_write(self) -> None:
         with self._transaction("BEGIN IMMEDIATE") as db:
-            small = self.path.stat().st_size <= _CHECKED_BYTES
-            if small and db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+            if self._is_small() and db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
                 raise BadLibrary(f"{self.path} {DAMAGED}")
             # With a new id in the file itself, no copy that was made until now fits the log.
             wal.renew_id(db)
             db.commit()
-            db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+            wal.checkpoint(db)
         partials.remove_abandoned(self.path)
         self._has_written = True
 

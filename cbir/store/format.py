@@ -1,7 +1,6 @@
 """The format of the library file: recognizing it, creating it and bringing it up to date."""
 
 import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 from cbir.assets import ASSETS
@@ -73,11 +72,6 @@ def version(db: sqlite3.Connection, path: Path) -> int:
     if application and found > newest_version():
         raise BadLibrary(f"{path} was written by a newer cbir. Upgrade cbir to open it.")
     return found if application else 0
-
-
-def version_of(path: Path) -> int:
-    with closing(connect_untouched(path)) as db:
-        return version(db, path)
 
 
 def upgrade(db: sqlite3.Connection, path: Path) -> None:

@@ -55,6 +55,11 @@ def clear_id(db: sqlite3.Connection) -> None:
         db.execute("DELETE FROM last_commit")
 
 
+def checkpoint(db: sqlite3.Connection) -> None:
+    """Write the log into the file, as far as readers allow. The next commit begins a new log."""
+    db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+
+
 def is_foreign(path: Path) -> bool:
     """Whether the log has commits that were made to another file. Neither is changed."""
     if not any(frame.commits for frame in _frames(path)):

@@ -31,7 +31,7 @@ def test_nothing_opens_from_the_cache_after_logging_out(indexed, make_app, open_
         page.wait_for_url("**/login")
         assert page.evaluate(fetch_preview) == 401
         page.go_back(wait_until="commit")
-        page.wait_for_url("**/login?next=*")
+        page.wait_for_url(f"{url}/login?next=/admin")
 
 
 @pytest.fixture
