@@ -14,6 +14,8 @@ from cbir.store import partials
 from tests.test_library_file import foreign, overwritten, sql, whole_photos
 from tests.test_wal import FORMAT_1, count, killed
 
+pytestmark = pytest.mark.usefixtures("_no_workers")
+
 KILLED_WHILE_COPYING = """
 import os, sys
 from cbir import Library

@@ -12,6 +12,8 @@ from cbir.errors import BadLibrary
 from cbir.store import format
 from tests.pictures import save, scene
 
+pytestmark = pytest.mark.usefixtures("_no_workers")
+
 # Dies with the migration's pages in the log, just before it would commit them.
 KILLED = """
 import os, sys

@@ -10,6 +10,8 @@ import pytest
 from cbir import Library
 from cbir.errors import BadOption
 
+pytestmark = pytest.mark.usefixtures("_no_workers")
+
 
 def public_methods(library):
     """Of the library, and of the objects that it hands out."""
