@@ -20,6 +20,7 @@ from cbir.text import printable
 Class = TypeVar("Class", bound=type)
 
 _LARGEST = 2**63 - 1  # of SQLite's integers
+_CHECKED: set[type] = set()
 
 
 class _Mismatch(Exception):
@@ -34,15 +35,31 @@ class _Type(NamedTuple):
 def checked(cls: Class) -> Class:
     """Make a class's constructor and public methods raise `BadOption` for a wrong type.
 
+    The same goes for the parts that it hands out as cached properties, such as `duplicates`.
     NumPy's numbers are passed on as Python's, which SQLite can bind, and iterables as lists.
     """
+    if cls in _CHECKED:
+        return cls
+    _CHECKED.add(cls)
     for name, member in list(vars(cls).items()):
         if name == "__init__" or not name.startswith("_"):
             if isinstance(member, staticmethod):
                 setattr(cls, name, staticmethod(_checking(member.__func__)))
             elif inspect.isfunction(member):
                 setattr(cls, name, _checking(member))
+            elif isinstance(member, functools.cached_property):
+                member.func = _handing_out(member.func)
     return cls
+
+
+def _handing_out(make: Callable[[Any], object]) -> Callable[[Any], object]:
+    def make_checked(owner: object) -> object:
+        part = make(owner)
+        if type(part).__module__.startswith("cbir."):
+            checked(type(part))
+        return part
+
+    return make_checked
 
 
 def _checking(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -16,6 +16,7 @@ pytestmark = pytest.mark.usefixtures("_no_workers")
 def public_methods(library):
     """Of the library, and of the objects that it hands out."""
     handed_out = [n for n, m in vars(Library).items() if isinstance(m, property | cached_property)]
+    handed_out += [name for name in vars(library) if name[0] != "_" and name != "path"]
     for face in (library, *(getattr(library, name) for name in handed_out)):
         for name, method in inspect.getmembers(face, inspect.isroutine):
             if not name.startswith("_"):
