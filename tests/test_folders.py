@@ -45,9 +45,11 @@ def test_removing_or_excluding_a_folder_leaves_its_namesakes_alone(library, tmp_
 
 
 def test_a_missing_folder_adds_nothing(library, photos):
-    for absent in (photos / "absent", photos / "0.jpg", "", "a\0b"):
+    for absent in (photos / "absent", photos / "0.jpg", ""):
         with pytest.raises(NotFound, match="no folder"):
             library.index(photos, absent)
+    with pytest.raises(BadOption, match="must be a path"):
+        library.index(photos, "a\0b")
     assert library.status().folders == []
 
 
