@@ -1,4 +1,4 @@
-"""Describing indexed photos again: a new codebook, or a new version of a descriptor."""
+"""Describing indexed photos again: a new codebook, or a new version of a descriptor or reader."""
 
 import shutil
 import threading
@@ -9,6 +9,7 @@ import pytest
 from cbir.errors import BadOption, Cancelled, Unavailable
 from cbir.jobs import Progress
 from cbir.methods import COLOR, METHODS
+from cbir.store import settings
 from tests.pictures import save, scene
 from tests.test_indexing import After, found
 
@@ -80,3 +81,26 @@ def test_vectors_of_another_version_are_never_searched(indexed, monkeypatch):
         found(indexed)
     with pytest.raises(Unavailable, match="Upgrade"):
         indexed.index()
+
+
+def test_photos_that_an_older_reader_got_wrong_are_read_again(indexed, photos, tmp_path):
+    drive = save(scene(30), tmp_path / "usb" / "scan.tif").parent
+    indexed.index(drive)
+    (right,) = indexed.browse(folder=drive).photos
+    thumbnail, others = indexed.thumbnail(right.id), indexed.thumbnail(1)
+    with indexed._database.writing() as db:
+        db.execute("UPDATE thumbnails SET jpeg = ?", [others])
+        db.execute("UPDATE photos SET width = 7, entropy = 0 WHERE id = ?", [right.id])
+        settings.put(db, "pictures_version", 1)
+
+    drive.rename(tmp_path / "unplugged")
+    shutil.copy(tmp_path / "unplugged" / "scan.tif", photos / "copy.tif")
+    indexed.index()
+    assert indexed.photo(right.id).width == 7, "it waits for its drive"
+    assert indexed.thumbnail(indexed.browse(name="copy").photos[0].id) == thumbnail
+    assert indexed.thumbnail(2) == others, "a plain JPEG is not decoded again"
+
+    (tmp_path / "unplugged").rename(drive)
+    indexed.index()
+    assert (indexed.photo(right.id), indexed.thumbnail(right.id)) == (right, thumbnail)
+    assert indexed.search(right.id, by="color").matches[0].distance == 0

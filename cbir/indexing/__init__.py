@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from cbir.indexing import roots, vector_sets
+from cbir.indexing.backfill import backfill
+from cbir.indexing.rereading import Pictures
 from cbir.indexing.scan import Scan
 from cbir.jobs import Progress
 from cbir.methods import SUBJECT
@@ -21,8 +23,11 @@ def index(
     with _sole_indexer(database, progress) as workers:
         with database.reading() as db:
             tops = tuple(chosen) or folders.scope(db).roots
-        report = Scan(database, workers, vector_sets.descriptors(database), progress).run(tops)
+        descriptors = vector_sets.descriptors(database)
+        pictures = Pictures(database, workers, descriptors)
+        report = Scan(database, workers, descriptors, progress).run(tops)
         roots.tidy(database)
+        backfill(database, pictures, progress)
         if subject:
             vector_sets.turn_on(database, SUBJECT, None if subject is True else subject, progress)
         vector_sets.describe_all(database, workers, progress)

@@ -1,0 +1,61 @@
+"""Decoding again the indexed photos whose colors, size or format a newer reader gets right."""
+
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from sqlite3 import Connection
+
+from cbir import images
+from cbir.descriptors.base import Descriptor
+from cbir.errors import BadPicture, CannotReadNow
+from cbir.indexing.backfill import Reread
+from cbir.indexing.describe import Described, describe_file
+from cbir.indexing.stamp import Stamp
+from cbir.records import Photo
+from cbir.store import files, photos, vectors
+from cbir.store.database import Database
+from cbir.workers import Workers
+
+
+class Pictures(Reread[Described | None]):
+    """None stands for a photo that stays as it is stored."""
+
+    name, version = "pictures", images.VERSION
+    stage = "Checking photos that an older cbir read"
+    at_once = 16
+
+    def __init__(
+        self, database: Database, workers: Workers, descriptors: Mapping[int, Descriptor]
+    ) -> None:
+        super().__init__(database)
+        self._workers, self._descriptors, self.threads = workers, descriptors, workers.count
+
+    def make(self, ids: Sequence[int]) -> dict[int, Described | None]:
+        with self.database.reading() as db:
+            wanted = photos.get(db, ids)
+        made = {}
+        for photo in wanted:
+            with suppress(OSError, CannotReadNow):
+                made[photo.id] = self._described(photo)
+        return made
+
+    def _described(self, photo: Photo) -> Described | None:
+        try:
+            if not images.reads_differently(photo.format, photo.damaged, photo.path):
+                return None
+            stamp = Stamp.of(os.stat(photo.path))
+            described = self._workers.call(describe_file, photo.path, stamp, self._descriptors)
+        except CannotReadNow:
+            raise
+        except BadPicture:
+            return None
+        # A file that has changed is read by the next scan in any case.
+        return described if described.content.digest.hex() == photo.digest else None
+
+    def apply(self, db: Connection, id: int, made: Described | None) -> None:
+        if made is None:
+            return
+        # A model's vector takes long to make, and holds for as long as its thumbnail does.
+        kept = vectors.of_photo(db, id) if made.thumbnail == photos.thumbnail(db, id) else {}
+        files.replace(db, id, made.content, made.thumbnail)
+        vectors.put(db, id, kept | made.vectors)
