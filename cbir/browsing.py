@@ -1,6 +1,7 @@
 """What pages show of a library: its photos in order, its folders, and its counts."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 from sqlite3 import Connection
 from typing import Any, TypeVar
@@ -57,7 +58,11 @@ class Browser:
         return list(self._counted(folders.children, key))
 
     def status(self) -> Status:
-        return self._counted(_status)
+        status = self._counted(_status)
+        # Asked each time, since a model comes and goes without a change to the library.
+        with self._database.reading() as db:
+            by_method = _method_statuses(db)
+        return replace(status, methods=by_method, subject=by_method[methods.SUBJECT.name])
 
     def _counted(self, count: Callable[..., T], *arguments: Any) -> T:
         """`count(db, ...)`, done once for each state of the library, as it grows with folders."""
@@ -71,7 +76,7 @@ class Browser:
 
 def _status(db: Connection) -> Status:
     scope, everything = folders.scope(db), folders.totals(db)
-    by_method = {method.name: _method_status(db, method) for method in methods.in_order()}
+    by_method = _method_statuses(db)
     learning = [vectors.active(db, method.name) for method in methods.in_order() if method.learn]
     return Status(
         photos=everything.photos,
@@ -88,11 +93,17 @@ def _status(db: Connection) -> Status:
     )
 
 
+def _method_statuses(db: Connection) -> dict[str, MethodStatus]:
+    return {method.name: _method_status(db, method) for method in methods.in_order()}
+
+
 def _method_status(db: Connection, method: Method) -> MethodStatus:
-    vector_set = vectors.active(db, method.name)
+    vector_set = (vectors.newest if method.model else vectors.active)(db, method.name)
     model = vector_set.model if vector_set and method.model else None
     return MethodStatus(
         installed=method.model is None or method.model.installed(),
         model=model.decode() if model else None,
         described=vectors.described(db, vector_set) if vector_set else 0,
+        ready=method.can_describe(model),
+        outdated=bool(model and vector_set and vector_set.version < method.descriptor.version),
     )

@@ -81,14 +81,14 @@ class Library:
         unlike: Sequence[PictureSource] = (),
         **options: Unpack[Options],
     ) -> Result:
-        """Find the photos nearest to a picture, or to some colors.
+        """Find the photos nearest to a picture, to some words, or to some colors.
 
         Args:
             query: A path, a Pillow image, a file's bytes, or the id of a library photo, which is
                 then left out of its own matches.
             like: More examples of what is wanted.
             unlike: Examples of what is not.
-            options: The method, the measure and the filters, which `Options` explains.
+            options: Words or colors, the method, the measure and the filters, which `Options` explains.
         """
         return self._engine.search(query, like, unlike, check_options(options))
 
@@ -124,8 +124,8 @@ class Library:
     ) -> IndexReport:
         """Add these folders and read what is new or changed in them; with none, in all known ones.
 
-        `subject` turns on search by subject for good: True for the standard model, or the folder
-        of another.
+        `subject` turns on search by words and subject for good: True downloads the model if it is
+        not on this computer, and a folder takes it from there.
         """
         return indexing.index(self._database, folders, subject, progress or Progress())
 

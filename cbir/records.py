@@ -51,7 +51,9 @@ class Result:
     pending: int  # photos in the library that this method has not described yet
     by: str
     measure: str
-    entropy: float | None  # of the query, in bits; a search by colors has none
+    entropy: float | None  # of the query, in bits; colors and words have none
+    strong: int  # how many of the first matches are good enough to show unasked
+    remark: str | None  # for the user, such as that a long text was cut
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,6 +131,8 @@ class MethodStatus:
     installed: bool  # whether this machine can run it
     model: str | None  # `name@digest`, for a method that needs a model and is turned on
     described: int
+    ready: bool  # whether it can take a new picture or words: its model is on this machine
+    outdated: bool  # whether an older cbir chose the model, which has a successor
 
 
 @dataclass(frozen=True, slots=True)

@@ -27,6 +27,7 @@ T = TypeVar("T")
 
 TIMEOUT = 120.0  # seconds for one call
 MOST_WORKERS = 16
+_NICER = 10  # steps of priority that work in the background gives up
 
 _START = "import sys; sys.path[:] = sys.argv[1:]; import cbir.workers; cbir.workers._serve()"
 _READY = b"cbir worker ready\n"
@@ -147,7 +148,7 @@ class _Worker:
         self._requests, self._replies = self._process.stdin, self._process.stdout
         if background and sys.platform != "win32":
             with suppress(OSError):
-                lower = os.getpriority(os.PRIO_PROCESS, 0) + 10
+                lower = os.getpriority(os.PRIO_PROCESS, 0) + _NICER
                 os.setpriority(os.PRIO_PROCESS, self._process.pid, lower)
 
     def run(self, request: bytes, timeout: float) -> bytes:
@@ -207,6 +208,14 @@ class _Worker:
             yield
         finally:
             _large_picture.release()
+
+
+def lower_thread_priority() -> None:
+    """For work in the background that no worker can do. Only Linux has priorities by thread."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            lower = os.getpriority(os.PRIO_PROCESS, os.getpid()) + _NICER
+            os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), lower)
 
 
 def _usable_cores() -> int:

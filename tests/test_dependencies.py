@@ -31,7 +31,7 @@ def imported(folder):
 def test_all_that_is_imported_is_declared():
     providers = packages_distributions() | {"faiss": ["faiss-cpu"]}  # which may not be installed
     known = {*sys.stdlib_module_names, "cbir", "tests", "benchmarks"}
-    for folder, extras in [("cbir", ["subject"]), ("tests", EXTRAS), ("benchmarks", EXTRAS)]:
+    for folder, extras in [("cbir", []), ("tests", EXTRAS), ("benchmarks", EXTRAS)]:
         names = {canonicalize_name(requirement.name) for requirement in declared(*extras)}
         for module in set(imported(folder)) - known:
             distributions = set(map(canonicalize_name, providers.get(module, [module])))

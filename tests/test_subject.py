@@ -1,190 +1,164 @@
-"""The subject descriptor and its model's files, with the real model."""
+"""Turning on the model, and searching by subject with it. The model here is a tiny random one."""
 
-import json
-import os
 import shutil
 import socket
-import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
+from cbir import Library, images, models
 from cbir.descriptors import look
 from cbir.descriptors.base import WorkingImage
-from cbir.errors import Unavailable
-from cbir.measures.dense import unit
-from cbir.methods import SUBJECT, model_files, subject
-from tests.pictures import scene
-from tests.test_pattern import ODD_PICTURES, photo
+from cbir.errors import Cancelled, Unavailable
+from cbir.jobs import Progress
+from cbir.measures.dense import quantize, unit
+from cbir.methods import SUBJECT
+from cbir.models import installed
+from cbir.store import vectors
+from tests.models import tiny
+from tests.pictures import save, scene
+
+pytestmark = pytest.mark.usefixtures("_small_batches")
 
 
-@pytest.fixture(scope="module")
-def model():
-    if not (subject.installed() or os.environ.get("CI")):
-        pytest.skip('needs pip install ".[subject]"')
-    return subject.fetch(subject.DEFAULT_MODEL)
+class StopAfter(Progress):
+    def __init__(self, photos):
+        super().__init__()
+        self._photos = photos
+
+    def check(self):
+        if self.stage.startswith("Describing") and self.done >= self._photos:
+            self.cancel()
+        super().check()
 
 
-@pytest.fixture
-def tiny(model, tmp_path):
-    """The folder of a DINOv2 with one layer of random weights, wider than the default."""
-    from transformers import Dinov2Config, Dinov2Model
-
-    config = Dinov2Config(hidden_size=400, num_hidden_layers=1, num_attention_heads=4, mlp_ratio=1)
-    Dinov2Model(config).save_pretrained(tmp_path / "my@model")
-    return tmp_path / "my@model"
+def interrupt(library, model, photos=5):
+    with pytest.raises(Cancelled):
+        library.index(subject=model, progress=StopAfter(photos))
 
 
-def python(code):
-    return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+def ids(result):
+    return [match.id for match in result.matches]
 
 
-@pytest.mark.parametrize(
-    ("size", "patches"),
-    [((320, 213), (12, 8)), ((240, 320), (9, 11)), ((1, 1), (10, 10)), ((320, 1), (100, 1))],
-)
-def test_the_input_keeps_the_pictures_shape(size, patches):
-    assert subject.input_size(size, 14) == (14 * patches[0], 14 * patches[1])
+def give_dinov2_vectors(library):
+    """As cbir 0.1 stored them. The higher a photo's id, the further it is from photo 1."""
+    first, second = np.random.default_rng(0).normal(size=(2, 512))
+    with library._database.writing() as db:
+        old = vectors.begin(db, "subject", 1, b"facebook/dinov2-small@0123456789abcdef")
+        vectors.activate(db, old)
+        for id in range(1, 13):
+            vectors.put(db, id, {old.id: quantize(first + (id - 1) / 6 * second).tobytes()})
 
 
-def test_the_descriptor_imports_nothing_heavy():
-    code = (
-        "import sys; from cbir.methods import subject;"
-        "subject.installed(); subject.SUBJECT.using(b'a@b');"
-        "print({'torch', 'transformers', 'huggingface_hub', 'sklearn'} & set(sys.modules))"
-    )
-    assert python(code).stdout.strip() == "set()"
+def test_nothing_is_downloaded_until_it_is_turned_on(indexed, hub):
+    indexed.index()
+    for query in ({"query": 1, "by": "subject"}, {"words": "a dog"}):
+        with pytest.raises(Unavailable, match=r"is off.*--subject"):
+            indexed.search(**query)
+    assert (hub.requests, indexed.status().subject.ready) == ([], False)
+    indexed.index(subject=True)
+    status = indexed.status().subject
+    assert (status.model, status.described, status.ready) == (models.standard_name(), 12, True)
 
 
-def test_without_the_extra_everything_says_how_to_get_it(monkeypatch):
-    monkeypatch.setitem(sys.modules, "torch", None)
-    assert not subject.installed()
-    for ask in (
-        lambda: subject.fetch(subject.DEFAULT_MODEL),
-        lambda: SUBJECT.descriptor.describe(WorkingImage(scene(1))),
-        lambda: SUBJECT.using(b"a@b").descriptor.describe(WorkingImage(scene(1))),
-    ):
-        with pytest.raises(Unavailable, match=r"pip install.*whl/cpu"):
+def test_without_the_runtime_everything_says_so(indexed, monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    assert not indexed.status().subject.installed
+    for ask in (lambda: indexed.index(subject=True), lambda: indexed.search(words="a dog")):
+        with pytest.raises(Unavailable, match="needs ONNX Runtime"):
             ask()
 
 
-def test_a_broken_install_is_reported_as_such(monkeypatch, tmp_path):
-    (tmp_path / "broken.py").write_text("raise OSError('a DLL is missing')")
-    monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(model_files, "_PACKAGES", ("broken",))
-    with pytest.raises(Unavailable, match="broken: a DLL is missing"):
-        subject.fetch(subject.DEFAULT_MODEL)
+def test_a_vector_is_part_of_look_and_the_models_own(tiny_model):
+    model, working = models.install(tiny_model, Progress()), WorkingImage(scene(1))
+    vector = SUBJECT.using(model.encode()).descriptor.describe(working)
+    assert (vector.dtype, vector.shape) == (np.int8, (128 + tiny.WIDTH,))
+    assert unit(vector[:128]) @ unit(look.direction(working)[:128]) > 0.99
+    assert unit(vector[128:]) @ models.picture_encoder(model).encode(scene(1)) > 0.999
 
 
-def test_a_vector_is_part_of_look_and_the_models_tokens(model):
-    import torch
+def test_describing_goes_newest_first_resumes_and_covers_new_photos(
+    indexed, photos, tiny_model, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("used the network"))
+    interrupt(indexed, tiny_model)
+    partial = indexed.search(words="a dog")
+    assert (partial.compared, partial.pending, partial.total) == (5, 7, 12)
+    taken = sorted((photo.taken for photo in indexed.browse().photos), reverse=True)
+    assert min(photo.taken for photo in indexed.photos(ids(partial))) == taken[4]
 
-    image = photo("flower")
-    pixels = np.asarray(image.resize((168, 112))) / 255
-    pixels = (pixels - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]
-    network = model_files.load(model)
-    inputs = torch.tensor(pixels.transpose(2, 0, 1)[None], dtype=torch.float32)
-    tokens = network(inputs.to(network.device)).last_hidden_state[0].detach().cpu().numpy()
-    meaning = unit(unit(tokens[0]) + unit(tokens[1:].max(axis=0) + tokens[1:].min(axis=0)))
-    expected = np.concatenate([0.6 * unit(look.direction(WorkingImage(image))[:128]), meaning])
-    vector = SUBJECT.using(model.encode()).descriptor.describe(WorkingImage(image))
-    assert (vector.dtype, vector.shape) == (np.int8, (512,))
-    assert unit(vector) @ unit(expected) > 0.999
-
-
-def test_golden_values(model):
-    """If these change, raise the version of `subject`."""
-    expected = [-1, -3, 12, -21, -42, -8, 4, 13, 2, -4, 8, -27, 59, 12, 29, -62]
-    vector = subject.describe_many(model, [photo("china")])[0]
-    np.testing.assert_allclose(vector[::32], expected, atol=4)
+    indexed.index(save(scene(20), tmp_path / "more" / "new.jpg").parent)
+    result = indexed.search(scene(20, (280, 210)), by="subject")
+    assert (result.pending, ids(result)[0]) == (0, 13)
+    options = {"region": (0, 0, 0.9, 0.9), "like": [2], "unlike": [3], "folder": photos / "trip"}
+    assert len(indexed.search(1, by="subject", **options).matches) == 4
 
 
-def test_a_gray_part_of_the_flower_is_still_the_flower(model):
-    flower, china = photo("flower"), photo("china")
-    part = flower.crop((60, 20, 260, 200)).convert("L").convert("RGB")
-    gray_china = china.convert("L").convert("RGB")
-    query, *rows = unit(subject.describe_many(model, [part, china, gray_china, scene(1), flower]))
-    assert np.argmax(rows @ query) == 3
+@pytest.mark.changes_photos
+def test_photos_on_an_offline_drive_are_described(indexed, photos, tiny_model):
+    photos.rename(photos.with_name("unplugged"))
+    assert indexed.index(subject=tiny_model).offline == 12
+    assert indexed.search(words="a dog").compared == 12
 
 
-def test_batches_and_threads_give_what_single_pictures_give(model, monkeypatch):
-    monkeypatch.setattr(subject, "_BATCH", 2)
-    pictures = [scene(1), *ODD_PICTURES.values(), scene(2, (240, 320)), scene(3)]
-    with ThreadPoolExecutor(3) as pool:
-        single = list(
-            pool.map(SUBJECT.using(model.encode()).descriptor.describe, map(WorkingImage, pictures))
+def test_a_library_that_moves_keeps_its_vectors_and_asks_for_the_model(
+    indexed, hub, tmp_path, monkeypatch
+):
+    indexed.index(subject=True)
+    before = indexed.search(1, by="subject").matches
+    shutil.rmtree(installed.root())
+    hub.requests.clear()
+    with Library(indexed.path) as moved:
+        moved.index(save(scene(20), tmp_path / "more" / "new.jpg").parent)
+        result = moved.search(1, by="subject")
+        assert (result.matches, result.pending, hub.requests) == (before, 1, [])
+        with pytest.raises(Unavailable, match=r"missing or damaged.*--subject"):
+            moved.search(words="a dog")
+
+        opened, open_thumbnail = [], images.open_thumbnail
+        monkeypatch.setattr(
+            images, "open_thumbnail", lambda x: opened.append(x) or open_thumbnail(x)
         )
-    together = subject.describe_many(model, pictures)
-    np.testing.assert_allclose(together.astype(int), single, atol=1)
-    assert (np.abs(together).max(axis=1) == 127).all()
-    assert subject.describe_many(model, []).shape == (0, 512)
+        moved.index(subject=True)
+        assert (len(opened), moved.search(words="a dog").pending) == (1, 0)
 
 
-def test_once_fetched_it_is_silent_and_uses_no_network(model):
-    code = (
-        "import os, sys; from PIL import Image; from cbir.methods import subject;"
-        "network = ('socket.connect', 'socket.getaddrinfo');"
-        "sys.addaudithook(lambda event, _: event in network and os._exit(9));"
-        "subject.describe_many(subject.fetch(subject.DEFAULT_MODEL), [Image.new('RGB', (9, 9))])"
-    )
-    result = python(code)
-    assert (result.stdout, result.stderr) == ("", "")
+def test_a_wrong_folder_loses_nothing(indexed, tiny_model, tmp_path):
+    indexed.index(subject=tiny_model)
+    before = indexed.search(words="a dog")
+    with pytest.raises(Unavailable, match="has no config"):
+        indexed.index(subject=tmp_path / "no model")
+    indexed.index(subject=True)  # which keeps the model that was chosen
+    assert indexed.search(words="a dog") == before
 
 
-def test_a_failed_download_says_so(model, monkeypatch, tmp_path):
-    def offline(*_, **__):
-        raise OSError("no network")
-
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
-    monkeypatch.setattr(socket, "getaddrinfo", offline)
-    monkeypatch.setattr(socket.socket, "connect", offline)
-    monkeypatch.setattr("time.sleep", lambda _: None)  # between the hub's retries
-    with pytest.raises(Unavailable, match="could not be downloaded"):
-        subject.fetch(subject.DEFAULT_MODEL)
-    model_files._load.cache_clear()
-    with pytest.raises(Unavailable, match=r"not on this computer.*--subject"):
-        subject.describe_many(model, [scene(1)])
+def test_going_back_to_the_first_model_keeps_its_vectors(indexed, tiny_model, tmp_path):
+    indexed.index(subject=tiny_model)
+    before = indexed.search(words="a dog")
+    interrupt(indexed, tiny.save_model(tmp_path / "another", seed=1))
+    indexed.index(subject=tiny_model, progress=StopAfter(0))
+    assert indexed.search(words="a dog") == before
 
 
-def test_a_folder_may_hold_a_model_of_another_width(tiny):
-    model = subject.fetch(str(tiny))
-    assert model.rpartition("@")[0] == str(tiny)
-    assert subject.describe_many(model, [scene(1)])[0, 128:].any()
+def test_dinov2_vectors_answer_until_the_new_ones_are_complete(indexed, hub):
+    give_dinov2_vectors(indexed)
+    indexed.index()
+    before, status = indexed.search(1, by="subject"), indexed.status().subject
+    assert ids(before) == list(range(2, 13))
+    assert (status.outdated, status.ready, status.described, hub.requests) == (True, False, 12, [])
+    for query in ({"query": scene(1), "by": "subject"}, {"words": "a dog"}):
+        with pytest.raises(Unavailable, match=r"earlier model.*--subject"):
+            indexed.search(**query)
 
+    interrupt(indexed, True, photos=3)
+    assert indexed.search(1, by="subject") == before
+    assert indexed.search(scene(1), by="subject").compared == 3
+    assert indexed.search(words="a dog").compared == 3
+    interrupt(indexed, False, photos=4)
+    assert indexed.search(words="a dog").compared == 7
 
-def test_a_model_may_have_registers(model, tmp_path):
-    from transformers import Dinov2WithRegistersConfig, Dinov2WithRegistersModel
-
-    config = Dinov2WithRegistersConfig(hidden_size=48, num_hidden_layers=1)
-    Dinov2WithRegistersModel(config).save_pretrained(tmp_path)
-    vector = subject.describe_many(subject.fetch(str(tmp_path)), [scene(1)])[0]
-    assert vector[128:176].any()
-    assert not vector[176:].any()
-
-
-def test_a_model_that_has_changed_or_gone_is_refused(tiny):
-    model = subject.fetch(str(tiny))
-    model_files._load.cache_clear()
-    weights = tiny / "model.safetensors"
-    weights.write_bytes(weights.read_bytes()[:-4] + b"\0\0\0\1")
-    with pytest.raises(Unavailable, match="has changed"):
-        subject.describe_many(model, [scene(1)])
-    assert subject.fetch(str(tiny)) != model
-    shutil.rmtree(tiny)
-    with pytest.raises(Unavailable, match="no readable"):
-        subject.describe_many(model, [scene(1)])
-
-
-@pytest.mark.parametrize(
-    "change", [{"model_type": "bert"}, {"num_hidden_layers": 2}, {"hidden_size": 8}, None]
-)
-def test_a_folder_with_anything_else_is_refused(tiny, change):
-    config, weights = tiny / "config.json", tiny / "model.safetensors"
-    if change:
-        config.write_text(json.dumps(json.loads(config.read_text()) | change))
-    else:
-        weights.write_bytes(weights.read_bytes()[:5000])
-    with pytest.raises(Unavailable, match="not a whole DINOv2 model"):
-        subject.fetch(str(tiny))
+    indexed.index()
+    assert indexed.search(1, by="subject") != before
+    assert not indexed.status().subject.outdated

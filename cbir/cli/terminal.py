@@ -16,6 +16,7 @@ def show(line: str) -> None:
 
 
 def note(line: str) -> None:
+    sys.stdout.flush()  # so that both keep their order in one pipe
     print(printable(line), file=sys.stderr, flush=True)
 
 

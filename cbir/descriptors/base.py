@@ -1,6 +1,6 @@
 """What a descriptor is, and what it is given."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
@@ -33,9 +33,3 @@ class Descriptor:
     version: int  # raise it when `describe` changes: stored vectors are then made again
     dtype: type[np.generic]
     describe: Callable[[WorkingImage], Array]
-    describe_many: Callable[[Sequence[Image]], Array] | None = None  # where that is quicker
-
-    def of_each(self, images: Sequence[Image]) -> Sequence[Array]:
-        if self.describe_many:
-            return list(self.describe_many(images))
-        return [self.describe(WorkingImage(image)) for image in images]

@@ -8,7 +8,7 @@ import numpy as np
 
 from cbir import images, methods
 from cbir.descriptors import color, pattern
-from cbir.descriptors.base import Descriptor
+from cbir.descriptors.base import Descriptor, WorkingImage
 from cbir.indexing import describe
 from cbir.indexing.backfill import Task, backfill
 from cbir.indexing.pipeline import in_batches
@@ -21,7 +21,7 @@ from cbir.search.choice import stored
 from cbir.store import files, photos, vectors, window
 from cbir.store.database import Database
 from cbir.store.vectors import VectorSet
-from cbir.workers import Crashed, Workers
+from cbir.workers import Crashed, Workers, lower_thread_priority
 
 
 def descriptor_of(vector_set: VectorSet) -> Descriptor:
@@ -53,30 +53,41 @@ def turn_on(database: Database, method: Method, folder: AnyPath | None, progress
     """Fetch a method's model. Another model's vectors answer until the new ones are complete."""
     assert method.model
     with database.reading() as db:
-        in_use = vectors.unfinished(db, method.name) or vectors.active(db, method.name)
+        active, newest = vectors.active(db, method.name), vectors.newest(db, method.name)
     progress.begin("Getting the model")
-    name = method.model.fetch(folder, in_use and in_use.model)
-    if in_use is None or in_use.model != name:
-        with database.writing() as db:
-            vector_set = _begin(db, method, name)
-            if in_use is None:
-                vectors.activate(db, vector_set)
+    name = method.model.fetch(folder, newest and newest.model, progress)
+    if newest and newest.model == name:
+        return
+    with database.writing() as db:
+        if active is None:
+            vectors.activate(db, _begin(db, method, name))
+        elif active.model == name:
+            vectors.drop_unfinished(db, method.name)
+        else:
+            _begin(db, method, name)
 
 
 def describe_all(database: Database, workers: Workers, progress: Progress) -> None:
     for vector_set in built_in(database):
         backfill(database, _FromFiles(database, vector_set, workers), progress)
     for method in methods.in_order():
-        if method.model and method.model.installed():
-            with database.reading() as db:
-                active, coming = (
-                    vectors.active(db, method.name),
-                    vectors.unfinished(db, method.name),
-                )
-            if coming:
-                _replace_with(database, _FromThumbnails(database, coming), progress)
-            elif active:
-                backfill(database, _FromThumbnails(database, current(database, method)), progress)
+        with database.reading() as db:
+            newest = vectors.newest(db, method.name)
+        if method.model and newest and method.can_describe(newest.model):
+            _describe_with_model(database, method, workers.count, progress)
+
+
+def _describe_with_model(
+    database: Database, method: Method, threads: int, progress: Progress
+) -> None:
+    from threadpoolctl import threadpool_limits
+
+    with database.reading() as db:
+        coming = vectors.unfinished(db, method.name)
+    task = _FromThumbnails(database, coming or current(database, method), threads)
+    # Numpy's threads gain nothing on matrices this small, and would fight these for the cores.
+    with threadpool_limits(1, "blas"):
+        (_replace_with if coming else backfill)(database, task, progress)
 
 
 def retrain(database: Database, workers: Workers, reset: bool, progress: Progress) -> None:
@@ -122,9 +133,12 @@ class _Vectors(Task[bytes]):
         complete = vectors.described(db, self.vector_set) == photos.count(db)
         return [] if complete else vectors.lacking(db, self.vector_set)
 
+    def is_searched(self, db: Connection) -> bool:
+        return self.vector_set == vectors.active(db, self.vector_set.name)
+
     def store(self, db: Connection, id: int, made: bytes) -> None:
         vectors.put(db, id, {self.vector_set.id: made})
-        if self.vector_set == vectors.active(db, self.vector_set.name):
+        if self.is_searched(db):
             window.log_change(db, id)
         if self._descriptor == color.DESCRIPTOR:  # the window's axis
             files.set_entropy(db, id, float(entropy(np.frombuffer(made, self._descriptor.dtype))))
@@ -154,13 +168,21 @@ class _FromFiles(_Vectors):
 class _FromThumbnails(_Vectors):
     """For a model, which is too large for each worker to hold. Offline photos are covered too."""
 
-    at_once = 16
+    def __init__(self, database: Database, vector_set: VectorSet, threads: int) -> None:
+        super().__init__(database, vector_set)
+        self.threads = threads
 
     def make(self, ids: Sequence[int]) -> dict[int, bytes]:
+        lower_thread_priority()
+        (id,) = ids
         with self._database.reading() as db:
-            jpegs = {id: jpeg for id in ids if (jpeg := photos.thumbnail(db, id))}
-        rows = self._descriptor.of_each(list(map(images.open_thumbnail, jpegs.values())))
-        return dict(zip(jpegs, map(bytes, rows), strict=True))
+            jpeg = photos.thumbnail(db, id)
+        if not jpeg:
+            return {}
+        return {id: self._descriptor.describe(WorkingImage(images.open_thumbnail(jpeg))).tobytes()}
+
+    def is_searched(self, db: Connection) -> bool:
+        return True  # by words, even while another model's vectors are the active ones
 
 
 def _replace_with(database: Database, task: _Vectors, progress: Progress) -> None:

@@ -24,18 +24,22 @@ def root() -> Path:
     return platformdirs.user_data_path("cbir", appauthor=False) / "models"
 
 
-def name_for(sha256s: Mapping[str, str]) -> str:
+def name_for(title: str, sha256s: Mapping[str, str]) -> str:
     """The same files give the same name, wherever they came from."""
     content = json.dumps([_CONVERSION, sha256s], sort_keys=True).encode()
-    return f"siglip-{hashlib.sha256(content).hexdigest()[:16]}"
+    return f"{title}@{hashlib.sha256(content).hexdigest()[:16]}"
+
+
+def folder_of(model: str) -> Path:
+    return root() / model.rpartition("@")[2]
 
 
 def is_installed(model: str) -> bool:
-    return os.path.isfile(root() / model / CHECKSUMS)
+    return os.path.isfile(folder_of(model) / CHECKSUMS)
 
 
 def record_checksums(model: str) -> None:
-    folder = root() / model
+    folder = folder_of(model)
     files = (PICTURE_TOWER, TEXT_TOWER, VOCABULARY, TOKENIZER)
     checksums = {name: images.file_digest(folder / name).hex() for name in files}
     (folder / CHECKSUMS).write_text(json.dumps(checksums))
@@ -43,7 +47,7 @@ def record_checksums(model: str) -> None:
 
 def is_intact(model: str, *files: str) -> bool:
     """Whether these files, by default all, are as they were installed."""
-    folder = root() / model
+    folder = folder_of(model)
     try:
         checksums = json.loads((folder / CHECKSUMS).read_bytes())
         return all(
@@ -60,4 +64,4 @@ def checked_folder(model: str, *files: str) -> Path:
             "The model for words and subject is missing or damaged on this computer; "
             "run `cbir index --subject`, or press the button on the Admin page, to get it."
         )
-    return root() / model
+    return folder_of(model)

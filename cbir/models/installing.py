@@ -27,6 +27,7 @@ STANDARD = Pin(
     },
 )
 
+_OTHER_TITLE = "siglip"  # of any model but the standard one
 _CONVERTED_SHARE = 0.4  # of the published files' size
 _PACKAGES = ("onnx", "onnxruntime", "safetensors", "sentencepiece")
 _LOCK_POLL_SECONDS = 0.5
@@ -37,8 +38,26 @@ def can_run() -> bool:
     return all(find_spec(package) for package in _PACKAGES)
 
 
+def require_runtime() -> None:
+    if not can_run():
+        raise Unavailable(
+            "Search by words and subject needs ONNX Runtime, which is not made for this Python; "
+            "install cbir with Python 3.13 to use it."
+        )
+
+
 def standard_name() -> str:
-    return installed.name_for({name: file.sha256 for name, file in STANDARD.files.items()})
+    return _name({name: file.sha256 for name, file in STANDARD.files.items()})
+
+
+def is_name(model: str) -> bool:
+    """Whether `install` gives such names. An older cbir recorded other kinds of model."""
+    return model.rpartition("@")[0] in (STANDARD.repository, _OTHER_TITLE)
+
+
+def download_size() -> int:
+    """The bytes that installing the standard model would download, at most."""
+    return 0 if installed.is_installed(standard_name()) else STANDARD.size
 
 
 def install(source: Path | None, progress: Progress) -> str:
@@ -46,11 +65,7 @@ def install(source: Path | None, progress: Progress) -> str:
 
     The source is not needed afterwards. Nothing is done for a model that is installed and intact.
     """
-    if not can_run():
-        raise Unavailable(
-            "Search by words and subject needs ONNX Runtime, which is not made for this Python; "
-            "install cbir with Python 3.13 to use it."
-        )
+    require_runtime()
     model = _identify(source, progress) if source else standard_name()
     if installed.is_intact(model):
         return model
@@ -84,7 +99,12 @@ def _identify(source: Path, progress: Progress) -> str:
         # Another model may be anything, but a large file of the very same size is a bad copy.
         if file.stat().st_size == pinned.size > MEGABYTE and sha256s[name] != pinned.sha256:
             raise _wrong_folder(source, f"has a damaged {name}")
-    return installed.name_for(sha256s)
+    return _name(sha256s)
+
+
+def _name(sha256s: dict[str, str]) -> str:
+    is_standard = all(sha256s[name] == file.sha256 for name, file in STANDARD.files.items())
+    return installed.name_for(STANDARD.repository if is_standard else _OTHER_TITLE, sha256s)
 
 
 def _wrong_folder(source: Path, fault: str) -> Unavailable:
@@ -107,7 +127,7 @@ def _in_hub_cache(progress: Progress) -> Path | None:
 
 
 def _download_and_convert(model: str, progress: Progress) -> None:
-    folder = installed.root() / f"{model}.download"
+    folder = installed.folder_of(model).with_suffix(".download")
     _require_room(STANDARD.size * (1 + _CONVERTED_SHARE) - bytes_in(folder))
     download(STANDARD, folder, progress)
     _convert(folder, model, progress)
@@ -118,7 +138,7 @@ def _convert(source: Path, model: str, progress: Progress) -> None:
     from cbir.models.conversion import convert
 
     _require_room(sum((source / name).stat().st_size for name in STANDARD.files) * _CONVERTED_SHARE)
-    folder = installed.root() / model
+    folder = installed.folder_of(model)
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     try:

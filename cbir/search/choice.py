@@ -41,12 +41,18 @@ def searchable(db: Connection, method: Method) -> StoredMethod:
     return found
 
 
+def with_newest_model(db: Connection, method: Method) -> StoredMethod:
+    """For a query that a model must read. While one replaces another, only the new one is here."""
+    coming = method.model and vectors.unfinished(db, method.name)
+    return StoredMethod(method.using(coming.model), coming) if coming else searchable(db, method)
+
+
 def choose(options: Options) -> tuple[Method, NamedMeasure]:
     """What a search by picture uses. Each of `by`, `measure` and `joint` can imply the others."""
     method = _method(options)
     name = options.get("measure") or method.measures[0].name
     measure = method.measure(name)
-    if measure is None or measure is method.palette:
+    if measure is None or measure not in method.measures:
         raise refuse(f"measure for {method.name}", name, [each.name for each in method.measures])
     if options.get("joint") == "parzen" and not measure.joint:
         raise BadOption("joint goes only with the measures of mutual information.")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from sqlite3 import Connection
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,12 @@ from cbir.search.queries import Examples, Target, query_of
 from cbir.search.selection import Selection, select
 from cbir.store import photos, vectors
 from cbir.store.database import Database
+
+
+class _Found(NamedTuple):
+    matches: list[Match]
+    strong: int
+    compared: int
 
 
 class Engine:
@@ -47,14 +54,24 @@ class Engine:
             min(int(options.get("k") or (DEFAULT_K if within is None else total)), total), 1
         )
         selection = select(db, options, target.entropy if method.windowed else None)
-        matches, compared = self._matches(db, target, selection, count, within)
+        matches, strong, compared = self._matches(db, target, selection, count, within)
         if options.get("copies_first") and (example := target.sole_example):
             as_copy = Examples([example]).target(db, {"by": COPY.name})
-            copies, _ = self._matches(db, as_copy, selection, count)
+            copies = self._matches(db, as_copy, selection, count).matches
+            strong = min(len(_led_by(copies, matches[:strong])), count)
             matches = _led_by(copies, matches)[:count]
         pending = total - (vectors.described(db, vector_set) if vector_set else 0)
-        measure = target.named.name
-        return Result(matches, compared, total, pending, method.name, measure, target.entropy)
+        return Result(
+            matches=matches,
+            strong=strong,
+            compared=compared,
+            total=total,
+            pending=pending,
+            by=method.name,
+            measure=target.named.name,
+            entropy=target.entropy,
+            remark=target.remark,
+        )
 
     def _matches(
         self,
@@ -63,12 +80,11 @@ class Engine:
         selection: Selection,
         count: int,
         within: float | None = None,
-    ) -> tuple[list[Match], int]:
-        """The matches, and how many photos were compared."""
+    ) -> _Found:
         blocks = self._memory.blocks(db, target.stored, selection.low, selection.high)
         limit = math.inf if within is None else within
         left_out = [example.left_out for example in target.examples if example.left_out]
-        rerank, example = target.stored.method.rerank, target.sole_example
+        rerank, example = target.rerank, target.sole_example
         identical: list[int] = []
         if rerank is None:
             found = nearest(blocks, target.measure, selection, count + len(left_out), limit)
@@ -81,12 +97,16 @@ class Engine:
             found = nearest(blocks, target.measure, selection, needed)
             ranking = _rerank(db, target, rerank, found, left_out, identical)
             ranking = ranking[ranking.distances <= limit]
-        ids, distances = ranking.ids[:count].tolist(), ranking.distances[:count].tolist()
+        ranking = ranking[:count]
+        ids, distances = ranking.ids.tolist(), ranking.distances.tolist()
         matches = list(map(Match, ids, photos.paths(db, ids), distances))
         if rerank and rerank.confirms:
             twins = set(identical)
             matches = [replace(m, kind="identical" if m.id in twins else "same") for m in matches]
-        return matches, found.compared
+        judged = ranking.distances
+        if target.judge and matches:
+            judged = target.judge.distances(found.vectors(ranking.positions))
+        return _Found(matches, target.named.strong.count(judged), found.compared)
 
 
 def _led_by(copies: list[Match], others: list[Match]) -> list[Match]:

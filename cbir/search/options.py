@@ -86,6 +86,9 @@ REGION = Values(
 class Options(TypedDict, total=False):
     """None, like empty text in a command or a request, means that an option is not given."""
 
+    words: Annotated[
+        str | None, Option(TEXT, "TEXT", "search by what photos show, such as 'a dog on a beach'")
+    ]
     by: Annotated[str | None, Option(TEXT, "B", "one of {methods}; the first is the default")]
     measure: Annotated[str | None, Option(TEXT, "M", "one of {measures}")]
     epsilon: Annotated[

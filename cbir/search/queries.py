@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from sqlite3 import Connection
 from typing import Protocol
 
@@ -13,9 +13,10 @@ from PIL import ImageColor
 from cbir import methods
 from cbir.errors import BadOption
 from cbir.measures.base import Array, Measure
+from cbir.measures.dense import quantize, unit
 from cbir.measures.histograms import blend_histograms, entropy
-from cbir.methods.base import NamedMeasure
-from cbir.search.choice import StoredMethod, choose, searchable
+from cbir.methods.base import Method, NamedMeasure, Rerank
+from cbir.search.choice import StoredMethod, choose, searchable, with_newest_model
 from cbir.search.examples import Example, ExampleReader, PictureSource
 from cbir.search.options import ColorShares, Options
 from cbir.text import quoted
@@ -23,6 +24,7 @@ from cbir.text import quoted
 MOST_EXAMPLES = 50
 MOST_COLORS = 5
 _UNLIKE_WEIGHT = 0.4  # of all the unlike examples together; the others weigh 1
+_CUT_SHORT = "The text is too long to be read whole, so only its beginning was searched for."
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,9 @@ class Target:
     measure: Measure
     entropy: float | None = None  # the middle of the entropy window
     examples: Sequence[Example] = field(default_factory=list)
+    rerank: Rerank | None = None
+    judge: Measure | None = None  # whose distances say what is strong, if not the matches' own
+    remark: str | None = None
 
     @property
     def sole_example(self) -> Example | None:
@@ -55,19 +60,21 @@ def query_of(
     """The query that the arguments of `Library.search` spell."""
     if not all(isinstance(examples, list | tuple) for examples in (like, unlike)):
         raise BadOption("like and unlike take lists of pictures.")
-    region = options.get("region")
+    region, words = options.get("region"), (options.get("words") or "").strip()
     if (colors := options.get("colors")) is not None:
-        if picture is not None or like or unlike or region or "epsilon" in options:
-            raise BadOption("A search by colors takes no picture, region or epsilon.")
+        if picture is not None or like or unlike or region or words or "epsilon" in options:
+            raise BadOption("A search by colors takes no picture, words, region or epsilon.")
         return Colors(colors)
-    if picture is None and (region or not like):
-        raise BadOption("Give a picture to search with, or some colors.")
+    if picture is None and (region or not (like or words)):
+        raise BadOption("Give a picture to search with, or some words or colors.")
     if len(like) + len(unlike) > MOST_EXAMPLES:
         raise BadOption(f"Give at most {MOST_EXAMPLES} like and unlike examples.")
-    choose(options)  # a wrong name is refused before any picture is decoded
+    if not words:
+        choose(options)  # a wrong name is refused before any picture is decoded
     first = [] if picture is None else [reader.open(db, picture, region)]
     liked, disliked = ([reader.open(db, other) for other in side] for side in (like, unlike))
-    return Examples(first + liked, disliked)
+    examples = Examples(first + liked, disliked)
+    return Words(words, examples) if words else examples
 
 
 @dataclass(frozen=True)
@@ -77,31 +84,75 @@ class Examples:
     liked: Sequence[Example]
     disliked: Sequence[Example] = ()
 
+    @property
+    def all(self) -> list[Example]:
+        return [*self.liked, *self.disliked]
+
+    @property
+    def weights(self) -> Array:
+        return np.array(
+            [1 / len(self.liked) for _ in self.liked]
+            + [-_UNLIKE_WEIGHT / len(self.disliked) for _ in self.disliked]
+        )
+
+    def vectors(self, db: Connection, stored: StoredMethod) -> Array:
+        return np.stack([example.vector(db, stored) for example in self.all])
+
+    def entropy(self, db: Connection) -> float:
+        if len(self.all) == 1:
+            return self.all[0].entropy
+        colors = np.stack([example.histogram(db) for example in self.all])
+        return float(entropy(blend_histograms(colors, self.weights)))
+
     def target(self, db: Connection, options: Options) -> Target:
         method, named = choose(options)
-        stored = searchable(db, method)
-        named = stored.method.measure(named.name) or named  # a codebook has thresholds of its own
-        vector, bits = self._combined(db, stored)
+        all_in_library = all(example.photo for example in self.all)
+        stored = (searchable if all_in_library else with_newest_model)(db, method)
+        method = stored.method
+        named = method.measure(named.name) or named  # a codebook has thresholds of its own
         keywords = {"parzen": True} if options.get("joint") == "parzen" else {}
-        measure = named.of(vector, **keywords)
-        return Target(stored, named, measure, bits, [*self.liked, *self.disliked])
+        measure = named.of(self._combined(db, stored), **keywords)
+        return Target(stored, named, measure, self.entropy(db), self.all, method.rerank)
 
-    def _combined(self, db: Connection, stored: StoredMethod) -> tuple[Array, float]:
-        """One vector and one entropy for all the examples."""
-        examples, method = [*self.liked, *self.disliked], stored.method
-        if len(examples) == 1:
-            return examples[0].vector(db, stored), examples[0].entropy
+    def _combined(self, db: Connection, stored: StoredMethod) -> Array:
+        method = stored.method
+        if len(self.all) == 1:
+            return self.all[0].vector(db, stored)
         if method.blend is None:
             raise BadOption(
                 f"A search by {method.name} takes one picture. Leave out like and unlike."
             )
-        weights = np.array(
-            [1 / len(self.liked) for _ in self.liked]
-            + [-_UNLIKE_WEIGHT / len(self.disliked) for _ in self.disliked]
+        return method.blend(self.vectors(db, stored), self.weights)
+
+
+@dataclass(frozen=True)
+class Words:
+    """What the photos should show. Examples, if there are any, reorder the photos that do."""
+
+    text: str
+    examples: Examples
+
+    def target(self, db: Connection, options: Options) -> Target:
+        stored = with_newest_model(db, next(each for each in methods.in_order() if each.words))
+        reader, examples = stored.method.words, self.examples
+        assert reader
+        named = reader.measure
+        _require_own_measure("words", stored.method, named, options)
+        if "epsilon" in options and not examples.liked:
+            raise BadOption("epsilon needs a picture, as words have no entropy. Leave it out.")
+        direction, too_long = reader.read(self.text)
+        measure = named.of(quantize(direction))
+        target = Target(stored, named, measure, remark=_CUT_SHORT if too_long else None)
+        if not examples.all:
+            return target
+        pull = reader.example_weight * examples.weights @ unit(examples.vectors(db, stored))
+        return replace(
+            target,
+            measure=named.of(quantize(direction + pull)),
+            judge=measure,
+            entropy=examples.entropy(db) if examples.liked else None,
+            examples=examples.all,
         )
-        own = np.stack([example.vector(db, stored) for example in examples])
-        colors = np.stack([example.histogram(db) for example in examples])
-        return method.blend(own, weights), float(entropy(blend_histograms(colors, weights)))
 
 
 class Colors:
@@ -121,12 +172,17 @@ class Colors:
         self.rows[unstated, 3] = 1
 
     def target(self, db: Connection, options: Options) -> Target:
-        by, measure = options.get("by"), options.get("measure")
-        for method in methods.in_order() if options.get("joint") != "parzen" else ():
-            named = method.palette
-            if named and by in (None, method.name) and measure in (None, named.name):
-                return Target(searchable(db, method), named, named.of(self.rows))
-        raise BadOption("A search by colors has its own measure: leave out by, measure and joint.")
+        method = next(each for each in methods.in_order() if each.palette)
+        named = method.palette
+        assert named
+        _require_own_measure("colors", method, named, options)
+        return Target(searchable(db, method), named, named.of(self.rows))
+
+
+def _require_own_measure(kind: str, method: Method, named: NamedMeasure, options: Options) -> None:
+    by, measure = options.get("by") or method.name, options.get("measure") or named.name
+    if (by, measure) != (method.name, named.name) or options.get("joint") == "parzen":
+        raise BadOption(f"A search by {kind} has its own measure: leave out by, measure and joint.")
 
 
 def _color_and_share(entry: str) -> tuple[float, ...]:

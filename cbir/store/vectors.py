@@ -34,6 +34,10 @@ def unfinished(db: Connection, name: str) -> VectorSet | None:
     return _find(db, name, active=False)
 
 
+def newest(db: Connection, name: str) -> VectorSet | None:
+    return unfinished(db, name) or active(db, name)
+
+
 def _find(db: Connection, name: str, active: bool) -> VectorSet | None:
     row = db.execute(
         "SELECT id, name, version, model FROM descriptors WHERE name = ? AND active = ?",
@@ -43,7 +47,7 @@ def _find(db: Connection, name: str, active: bool) -> VectorSet | None:
 
 
 def begin(db: Connection, name: str, version: int, model: bytes | None) -> VectorSet:
-    _drop(db, unfinished(db, name))
+    drop_unfinished(db, name)
     insert = "INSERT INTO descriptors (name, version, model, active) VALUES (?, ?, ?, 0)"
     return VectorSet(
         db.execute(insert, [name, version, model]).lastrowid or 0, name, version, model
@@ -54,6 +58,10 @@ def activate(db: Connection, vector_set: VectorSet) -> None:
     """Make searches use this set, and drop the one that they used."""
     _drop(db, active(db, vector_set.name))
     db.execute("UPDATE descriptors SET active = 1 WHERE id = ?", [vector_set.id])
+
+
+def drop_unfinished(db: Connection, name: str) -> None:
+    _drop(db, unfinished(db, name))
 
 
 def _drop(db: Connection, vector_set: VectorSet | None) -> None:

@@ -59,7 +59,7 @@ class Site:
     def reindex(self, subject: bool = False) -> Job:
         return self._submit(
             "index",
-            "Turning on “Same subject”" if subject else "Indexing",
+            "Turning on words and subject" if subject else "Indexing",
             lambda progress: self.library.index(subject=subject, progress=progress),
         )
 

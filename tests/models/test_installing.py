@@ -27,7 +27,7 @@ def starts(hub):
 
 
 def folders():
-    return [path.name for path in installed.root().glob("*/")]
+    return list(installed.root().glob("*/"))
 
 
 def test_a_download_is_converted_and_happens_once(hub, tiny_model):
@@ -35,7 +35,7 @@ def test_a_download_is_converted_and_happens_once(hub, tiny_model):
     with ThreadPoolExecutor(2) as pool:
         assert set(pool.map(install, [None, None])) == {models.standard_name()}
     assert install() == install(tiny_model) == models.standard_name()
-    assert folders() == [models.standard_name()]
+    assert folders() == [installed.folder_of(models.standard_name())]
     assert starts(hub) == [0]
 
 
@@ -137,7 +137,7 @@ def test_a_folder_is_not_needed_once_installed(tmp_path):
 def test_a_damaged_install_is_refused_and_then_mended(tmp_path):
     source = tiny.save_model(tmp_path / "source", seed=2)
     model = install(source)
-    tower = installed.root() / model / installed.TEXT_TOWER
+    tower = installed.folder_of(model) / installed.TEXT_TOWER
     tower.write_bytes(tower.read_bytes()[:-1])
     with pytest.raises(Unavailable, match="missing or damaged"):
         models.text_encoder(model)

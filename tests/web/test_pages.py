@@ -12,7 +12,6 @@ from PIL import Image
 
 from cbir.assets import ASSETS
 from cbir.methods import METHODS
-from cbir.records import MethodStatus
 from cbir.web.presenters import picker, tiles, tree, wording
 from cbir.web.views import search
 from tests.methods import MEASURE_NAMES
@@ -177,34 +176,6 @@ def test_results_say_when_they_are_partial(indexed, client, jobs, monkeypatch):
     partial = dataclasses.replace(indexed.search(1), pending=5)
     monkeypatch.setattr(indexed, "search", lambda *_, **__: partial)
     assert "has covered 7 of 12 photos" in client.get("/search?photo=1").text
-
-
-@pytest.mark.parametrize(
-    ("subject", "words", "first"),
-    [
-        (MethodStatus(False, None, 0), "pip install", "Looks alike"),
-        (MethodStatus(False, "model", 12), "pip install", "Looks alike"),
-        (MethodStatus(True, None, 0), "Turn on “Same subject”", "Looks alike"),
-        (MethodStatus(True, "model", 5), "5 of 12 photos so far", "Looks alike"),
-        (MethodStatus(True, "model", 12), "On for all 12 photos", "Same subject"),
-    ],
-)
-def test_the_states_of_same_subject(indexed, client, monkeypatch, subject, words, first):
-    status, result, asked = indexed.status(), indexed.search(1), []
-    status = dataclasses.replace(
-        status, subject=subject, methods=status.methods | {"subject": subject}
-    )
-    monkeypatch.setattr(indexed, "status", lambda: status)
-    monkeypatch.setattr(indexed, "search", lambda *_, by=None, **__: asked.append(by) or result)
-    assert words in client.get("/admin").text
-    assert re.search("data-stay[^>]*>([^<]*)", client.get("/search?photo=1").text)[1] == first
-    assert asked == ["subject" if first == "Same subject" else None]
-
-
-def test_same_subject_explains_itself_while_it_is_off(indexed, client):
-    page = client.get("/search?photo=1&by=subject").text
-    assert "is not on yet" in page
-    assert tile_ids(page) == []
 
 
 def test_a_job_that_ends_during_a_request_still_counts_as_running(

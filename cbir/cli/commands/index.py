@@ -3,10 +3,12 @@
 import shlex
 from argparse import ArgumentParser, Namespace
 
+from cbir import models
 from cbir.cli.arguments import add_json
 from cbir.cli.terminal import note, progress_bar, show, show_json
 from cbir.errors import BadOption, FolderMoved
 from cbir.library import Library
+from cbir.records import MethodStatus
 from cbir.text import counted
 
 _SKIPPED_SHOWN = 20
@@ -15,10 +17,12 @@ _SKIPPED_SHOWN = 20
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("folders", nargs="*", metavar="FOLDER", help="photo folders to add")
     parser.add_argument(
-        "--subject", action="store_true", help="turn on search by subject; downloads a model once"
+        "--subject",
+        action="store_true",
+        help=f"turn on search by words and subject; downloads {_gigabytes(models.STANDARD.size)}, once",
     )
     parser.add_argument(
-        "--subject-model", metavar="FOLDER", help="turn it on with the model in this folder"
+        "--subject-model", metavar="FOLDER", help="turn it on with a copy of the model, offline"
     )
     parser.add_argument(
         "--separate",
@@ -35,7 +39,14 @@ def run(arguments: Namespace) -> None:
         subject = arguments.subject_model or arguments.subject
         _add(library, arguments.folders, arguments.separate)
         excluded = library.status().excluded
+        if (
+            subject is True
+            and (size := models.download_size())
+            and not library.status().subject.ready
+        ):
+            note(f"The model for words and subject is a download of {_gigabytes(size)}, once.")
         report = library.index(*arguments.folders, subject=subject, progress=progress)
+        _note_lacking_model(library.status().subject)
         for exclusion in library.status().exclusions:
             if exclusion.moved_from and exclusion.path not in excluded:
                 note(f"{exclusion.path} is left out: it is the excluded {exclusion.moved_from}.")
@@ -65,3 +76,16 @@ def _add(library: Library, folders: list[str], separate: bool) -> None:
             f"{move.new} holds the photos of {move.old}, which is offline. If it is another copy,"
             f" add it with --separate. If that folder has moved, run: {relocate}"
         ) from error
+
+
+def _note_lacking_model(subject: MethodStatus) -> None:
+    if subject.model and subject.installed and not subject.ready:
+        why = "has been replaced" if subject.outdated else "is not on this computer"
+        note(
+            f"The model that described these photos {why}. Run `cbir index --subject` to search"
+            f" by words and to describe new photos; it downloads {_gigabytes(models.STANDARD.size)}."
+        )
+
+
+def _gigabytes(size: int) -> str:
+    return f"{size / 1e9:.1f} GB"

@@ -40,11 +40,15 @@ def run(arguments: Namespace) -> None:
     if arguments.json:
         show_json(result)
         return
-    for match in result.matches:
+    for rank, match in enumerate(result.matches):
+        if rank == result.strong:
+            note("Weaker matches:" if rank else "No photo seems to match. The nearest are:")
         show(f"{match.distance:7.4f}  {f'{match.kind:9}  ' if match.kind else ''}{match.path}")
     note(
         f"{len(result.matches):,} found by {result.by} ({result.measure});"
         f" compared {result.compared:,} of {counted(result.total, 'photo')}."
     )
+    if result.remark:
+        note(result.remark)
     if result.pending:
         note(f"{counted(result.pending, 'photo')} not described yet. Run `cbir index` to go on.")

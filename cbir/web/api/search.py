@@ -29,7 +29,9 @@ def search() -> Response:
     if len(queries) > 1:
         raise BadOption("Give one image or photo, and any further examples as like.")
     like, unlike = pictures("like", "like"), pictures("unlike", "unlike")
-    if not (queries or like or "colors" in values):
-        raise BadOption("Say what to search for: a file named image, a photo's id, or colors.")
+    if not (queries or like or "words" in values or "colors" in values):
+        raise BadOption(
+            "Say what to search for: a file named image, a photo's id, words or colors."
+        )
     options = parse_options(parameters.joined(values))
     return as_json(library.search(*queries, like=like, unlike=unlike, **options))

@@ -25,7 +25,7 @@ def tabs(status: Status) -> list[Method]:
 
     def is_ready(method: Method) -> bool:
         state = status.methods[method.name]
-        return bool(state.installed and state.model and state.described >= status.photos > 0)
+        return bool(state.ready and state.described >= status.photos > 0)
 
     return sorted(methods.in_order(), key=lambda method: not is_ready(method))
 
@@ -71,6 +71,16 @@ class SearchAddress:
     def digest(self) -> str | None:
         return self.photo.digest if self.photo else self.values.get("upload")
 
+    @property
+    def words(self) -> str:
+        return self.values.get("words", "").strip()
+
+    @property
+    def kept_with_words(self) -> dict[str, str]:
+        """What stays when the words change. They bring their own method and measure."""
+        dropped = ("words", "by", "measure", "joint", "epsilon", "max_distance", "offset")
+        return {name: value for name, value in self.values.items() if name not in dropped}
+
     @cached_property
     def options(self) -> Options:
         return parse_options(
@@ -80,6 +90,8 @@ class SearchAddress:
     @property
     def method(self) -> Method:
         """The method whose tab is open, even if the search fails."""
+        if self.words:
+            return methods.SUBJECT
         try:
             return choose(self.options)[0]
         except BadOption:
@@ -120,11 +132,13 @@ class SearchAddress:
 
     def url_from(self, photo: int | None) -> str:
         """The same method and filters for another picture."""
-        query = ("upload", "colors", "region", "like", "unlike")
+        query = ("upload", "words", "colors", "region", "like", "unlike")
         return self.url(photo=photo, **dict.fromkeys(query))
 
     def url_without_options(self) -> str:
-        return self.url(**dict.fromkeys(self.values.keys() - {"photo", "upload", "colors"}))
+        return self.url(
+            **dict.fromkeys(self.values.keys() - {"photo", "upload", "words", "colors"})
+        )
 
     def url_with_example(self, photo: int, side: str | None) -> str:
         """With this photo among `like` or `unlike`, or (None) in neither."""

@@ -7,8 +7,7 @@ from typing import Any
 from flask import Flask, request, url_for
 from markupsafe import Markup
 
-from cbir import images
-from cbir.methods import model_files
+from cbir import images, models
 from cbir.records import Photo
 from cbir.text import counted, printable
 from cbir.web import parameters, uploads
@@ -32,9 +31,8 @@ def install(app: Flask) -> None:
     )
     jinja.globals.update(
         ACCEPTED=",".join(["image/*", *sorted(images.EXTENSIONS)]),
-        INSTALL=model_files.INSTALL,
-        INSTALL_CPU_TORCH=model_files.INSTALL_CPU_TORCH,
         link=link,
+        models=models,
         own_root=own_root,
         picture_url=picture_url,
         site=site,

@@ -26,6 +26,7 @@ class Hit:
     tile: Tile
     score: wording.Score
     kind: Kind | None
+    strong: bool
 
 
 @routes.post("/search")
@@ -44,14 +45,14 @@ def upload() -> ResponseReturnValue:
 def results() -> ResponseReturnValue:
     status = library.status()
     address = SearchAddress.from_request().with_default_method(status)
-    if address.query is None and "colors" not in address.values:
+    if address.query is None and not address.words and "colors" not in address.values:
         return redirect(url_for("home.index"))
     offset = min(address.number("offset"), MAX_RESULTS)
-    result, problem, code = None, None, 200
+    result, problem, unavailable, code = None, None, False, 200
     try:
         result = address.answer(offset + PAGE + 1)
     except Unavailable as error:
-        problem = str(error)
+        problem, unavailable = str(error), True
     except CbirError as error:  # shown beside the controls that can put it right
         problem, code = str(error), status_of(error)
     method = methods.METHODS[result.by] if result else address.method
@@ -66,6 +67,7 @@ def results() -> ResponseReturnValue:
         measure=measure,
         result=result,
         problem=problem,
+        unavailable=unavailable,
         hits=_hits(address, result, measure, offset, offset + PAGE) if result and measure else [],
         next_offset=offset + PAGE if more else None,
         likes=library.photos(address.ids("like")),
@@ -106,5 +108,7 @@ def _hits(
             match = result.matches[rank]
             identical = any(photo.digest == address.digest for photo in files)
             kind = "identical" if identical else match.kind
-            hits.append(Hit(tile, wording.score(measure, match.distance), kind))
+            hits.append(
+                Hit(tile, wording.score(measure, match.distance), kind, rank < result.strong)
+            )
     return hits
