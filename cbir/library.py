@@ -88,7 +88,7 @@ class Library:
                 then left out of its own matches.
             like: More examples of what is wanted.
             unlike: Examples of what is not.
-            options: Words or colors, the method, the measure and the filters, which `Options` explains.
+            options: Words or colors, the method and the filters, which `Options` explains.
         """
         return self._engine.search(query, like, unlike, check_options(options))
 

@@ -1,23 +1,38 @@
 """Searching by words. The model here is a tiny random one; tests/models has the real one."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
 
-from cbir import images, models
+from cbir import Library, images, models
 from cbir.cli import main
 from cbir.errors import BadOption
 from cbir.measures.dense import quantize
 from cbir.methods.base import Cut
 from cbir.store import vectors
+from tests.pictures import save, scene
 from tests.test_subject import give_dinov2_vectors, ids
 
 
+@pytest.fixture(scope="module")
+def prepared(tiny_model, tmp_path_factory):
+    """Twelve described scenes and their model, made once: copying the library is much quicker."""
+    folder = tmp_path_factory.mktemp("described").resolve()
+    for seed in range(12):
+        save(scene(seed), folder / "photos" / ("trip" if seed >= 8 else "") / f"{seed}.jpg")
+    with pytest.MonkeyPatch.context() as patch, Library(folder / "photos.db") as library:
+        patch.setenv("CBIR_MODELS", str(folder / "models"))
+        library.index(folder / "photos", subject=tiny_model)
+    return folder
+
+
 @pytest.fixture
-def described(indexed, tiny_model):
-    indexed.index(subject=tiny_model)
-    return indexed
+def described(prepared, tmp_path, monkeypatch):
+    monkeypatch.setenv("CBIR_MODELS", str(prepared / "models"))
+    with Library(shutil.copy(prepared / "photos.db", tmp_path)) as library:
+        yield library
 
 
 def meanings(library):
@@ -57,10 +72,11 @@ def test_photos_come_in_the_order_of_the_models_cosines(described):
     assert described.search(words="  A Dog on a\tBEACH ") == result
 
 
-def test_words_go_with_every_filter(described, photos):
+def test_words_go_with_every_filter(described, prepared):
     everything = described.search(words="a dog").matches
+    trip = prepared / "photos" / "trip"
     in_trip = [match for match in everything if "trip" in match.path]
-    assert described.search(words="a dog", folder=photos / "trip", k=3).matches == in_trip[:3]
+    assert described.search(words="a dog", folder=trip, k=3).matches == in_trip[:3]
     assert (
         described.search(words="a dog", max_distance=everything[4].distance).matches
         == everything[:5]

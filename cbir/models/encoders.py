@@ -67,10 +67,12 @@ class TextEncoder:
 
 
 def normalize(text: str) -> str:
-    """Lower case with single spaces, which is all that the model has learned from."""
+    """Lower case with single spaces and no full stop, which is what the model reads best."""
     # By way of capitals, or "STRASSE" would differ from "Straße". "İ" leaves its dot behind.
     lower = unicodedata.normalize("NFKC", text).upper().lower().replace("i\u0307", "i")
-    return " ".join(UNPRINTABLE.sub(" ", unicodedata.normalize("NFC", lower)).split())
+    return " ".join(UNPRINTABLE.sub(" ", unicodedata.normalize("NFC", lower)).split()).rstrip(
+        " .。"
+    )
 
 
 def picture_encoder(model: str) -> PictureEncoder:

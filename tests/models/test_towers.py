@@ -88,6 +88,7 @@ def test_threads_give_what_one_thread_gives(model):
         ("a dog", "  A\tDOG\n"),
         ("a dog", "ａ\u3000Ｄｏｇ"),
         ("a dog", "a\0dog\udcff"),
+        ("a dog", "A dog ."),
         ("straße", "STRASSE"),
         ("οδός", "ΟΔΌΣ"),
         ("istanbul", "İstanbul"),

@@ -12,6 +12,7 @@ from cbir.records import MethodStatus
 from cbir.text import counted
 
 _SKIPPED_SHOWN = 20
+_DOWNLOAD = f"{models.STANDARD.size / 1e9:.1f} GB"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -19,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--subject",
         action="store_true",
-        help=f"turn on search by words and subject; downloads {_gigabytes(models.STANDARD.size)}, once",
+        help=f"turn on search by words and subject; downloads {_DOWNLOAD}, once",
     )
     parser.add_argument(
         "--subject-model", metavar="FOLDER", help="turn it on with a copy of the model, offline"
@@ -39,12 +40,8 @@ def run(arguments: Namespace) -> None:
         subject = arguments.subject_model or arguments.subject
         _add(library, arguments.folders, arguments.separate)
         excluded = library.status().excluded
-        if (
-            subject is True
-            and (size := models.download_size())
-            and not library.status().subject.ready
-        ):
-            note(f"The model for words and subject is a download of {_gigabytes(size)}, once.")
+        if subject is True and models.download_size() and not library.status().subject.ready:
+            note(f"The model for words and subject is a download of {_DOWNLOAD}, once.")
         report = library.index(*arguments.folders, subject=subject, progress=progress)
         _note_lacking_model(library.status().subject)
         for exclusion in library.status().exclusions:
@@ -83,9 +80,5 @@ def _note_lacking_model(subject: MethodStatus) -> None:
         why = "has been replaced" if subject.outdated else "is not on this computer"
         note(
             f"The model that described these photos {why}. Run `cbir index --subject` to search"
-            f" by words and to describe new photos; it downloads {_gigabytes(models.STANDARD.size)}."
+            f" by words and to describe new photos; it downloads {_DOWNLOAD}."
         )
-
-
-def _gigabytes(size: int) -> str:
-    return f"{size / 1e9:.1f} GB"
