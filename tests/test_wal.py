@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from cbir import Library
+from cbir.errors import BadLibrary
 from cbir.store import wal
 
 FORMAT_1 = Path(__file__).with_name("data") / "format-1.db"
@@ -113,6 +114,17 @@ def test_so_is_a_plain_copy_from_just_before_the_log_began(file, put, tmp_path):
     killed(file)
     put(tmp_path / "copy.db", file)
     assert count(file) == 4
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows keeps an open file from being replaced")
+def test_so_is_a_backup_put_over_a_library_that_is_still_open(file, put, tmp_path):
+    with Library(file) as library:
+        library.backup(tmp_path / "backup.db")
+        library.remove_folder(library.status().folders[0].path)
+        put(tmp_path / "backup.db", file)
+        with pytest.raises(BadLibrary, match="replaced while in use"):
+            library.add_folder(tmp_path)
+    assert count(file) == 8
 
 
 def test_so_is_a_file_that_only_a_check_can_tell_from_the_logs_own(tmp_path):

@@ -2,6 +2,8 @@
 
 import itertools
 import logging
+import os
+import shutil
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
@@ -26,6 +28,7 @@ class Database:
         self._watching = threading.Lock()
         self._writing = threading.Lock()
         self._has_written = self._closed = False
+        self._file_time = 0  # when the file was last seen to fit its log
         if path.drive.startswith("\\\\"):
             raise BadLibrary(f"{path} is on a network share. Keep the library on a local disk.")
         try:
@@ -49,6 +52,8 @@ class Database:
         with self._writing, self.lock("write"):
             if not self._has_written:
                 self._prepare_to_write()
+            elif self._was_replaced():
+                raise BadLibrary(f"{self.path} was replaced while in use. Start cbir again.")
             with self._transaction("BEGIN IMMEDIATE") as db:
                 changes = db.total_changes
                 yield db
@@ -69,6 +74,9 @@ class Database:
 
     def close(self) -> None:
         """Close every connection. The last user to do so leaves a single file."""
+        if self._has_written and not self._closed:
+            with suppress(OSError, BadLibrary):
+                set_foreign_log_aside(self.path, held_open=True)
         self._closed = True
         with self._watching:
             if self._watcher:
@@ -98,6 +106,14 @@ class Database:
         for suffix in ("", "-wal", "-shm"):
             _make_private(format.beside(self.path, suffix))
         self._idle.append(self._connect())  # which shows a restore that the file is in use
+
+    def _was_replaced(self) -> bool:
+        with trying("use", self.path):
+            file_time = self.path.stat().st_ctime_ns
+            if file_time != self._file_time and wal.is_foreign(self.path):
+                return True
+        self._file_time = file_time
+        return False
 
     def _is_small(self) -> bool:
         return self.path.stat().st_size <= _CHECKED_BYTES
@@ -142,15 +158,19 @@ class Database:
         self._has_written = True
 
 
-def set_foreign_log_aside(path: Path) -> None:
+def set_foreign_log_aside(path: Path, held_open: bool = False) -> None:
     """Keep SQLite from applying another file's log. That file may still want it, so it stays."""
     if not wal.is_foreign(path):
         return
     with locks.holding(locks.file_for(path, "write")):
         if wal.is_foreign(path):  # the first look may have fallen between another's commits
             aside = dated(wal.log_of(path), "set-aside")
-            wal.log_of(path).rename(aside)
-            format.beside(path, "-shm").unlink(missing_ok=True)
+            if held_open:  # a connection would apply it as it closes, under whatever name
+                shutil.copy2(wal.log_of(path), aside)
+                os.truncate(wal.log_of(path), 0)
+            else:
+                wal.log_of(path).rename(aside)
+                format.beside(path, "-shm").unlink(missing_ok=True)
             log.warning(
                 "The log beside %s was written for the file that was there before. "
                 "It is set aside as %s; delete it unless you still want that file.",

@@ -120,6 +120,7 @@ def test_logging_in_and_out(locked):
     assert response.location == "/browse"
     assert "HttpOnly" in response.headers["Set-Cookie"]
     assert client.get("/photos/1/thumbnail").status_code == 200
+    assert client.get("/photos/1/thumbnail?v=1", headers=HTML).cache_control.no_store
     client.post("/logout")
     assert client.get("/photos/1/thumbnail").status_code == 401
 

@@ -45,6 +45,11 @@ def is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
+def wants_a_page() -> bool:
+    """Whether a browser will show the answer itself, and not hand it to a script or a picture."""
+    return "text/html" in request.headers.get("Accept", "")
+
+
 def _host(url: str) -> tuple[str, str]:
     """The host of a URL with its port and without; empty if there is none."""
     try:
@@ -92,7 +97,7 @@ def _from_another_site() -> bool:
 def _refuse_other_sites() -> ResponseReturnValue | None:
     if not _from_another_site():
         return None
-    if request.method == "GET" and "text/html" in request.headers.get("Accept", ""):
+    if request.method == "GET" and wants_a_page():
         # Someone followed a kept link. Nothing runs until they confirm it on a page of ours.
         return render_template("confirm.html"), 403
     raise Forbidden("This request came from another website. Open cbir's own page instead.")

@@ -13,6 +13,7 @@ from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import TooManyRequests, Unauthorized
 from werkzeug.wrappers import Response
 
+from cbir.web.auth.access import wants_a_page
 from cbir.web.auth.throttle import Throttle
 from cbir.web.presenters.templating import own_root
 
@@ -61,7 +62,7 @@ class Gate(ABC):
         if (secret := _sent_password()) is not None:
             if self._accepts(secret):
                 return None
-        elif "text/html" in request.headers.get("Accept", ""):
+        elif wants_a_page():
             status = 302 if request.method == "GET" else 303
             return redirect(url_for("login", next=_page_in_hand()), status)
         if request.referrer:
@@ -141,7 +142,10 @@ class PasswordGate(Gate):
 def _cache_for_this_login(response: AnyResponse) -> AnyResponse:
     """Over plain HTTP browsers ignore Clear-Site-Data, but they do heed Vary."""
     if request.endpoint != "static":
-        response.vary.add("Cookie")
+        response.vary.update(["Cookie", "Accept"])
+        # Back heeds neither, and a picture in a tab of its own has no script that could ask again.
+        if response.mimetype == "image/jpeg" and wants_a_page():
+            response.headers["Cache-Control"] = "no-store"
     return response
 
 

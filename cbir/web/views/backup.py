@@ -21,7 +21,8 @@ def start() -> ResponseReturnValue:
     site.backup.start(site.library)
     site.backup.wait(QUICK_SECONDS)
     job = site.backup.job
-    return file() if job and job.state == "done" else redirect(url_for(".progress"), 303)
+    # Only the second request of a double click is followed, and so only that one takes the file.
+    return redirect(url_for(".file" if job and job.state == "done" else ".progress"), 303)
 
 
 @routes.get("")
