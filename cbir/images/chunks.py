@@ -18,6 +18,8 @@ _TEXT_CHUNKS = (b"tEXt", b"zTXt", b"iTXt")
 _TEXTS = (b"XML:com.adobe.xmp", b"Raw profile type exif")  # which may state the orientation
 _LARGEST_UNPACKED = 1 << 24  # bytes
 _WEBP_HEADER_BYTES = 12
+# Where the width lies, its bits, the bits from there to the height, and what both count from.
+_WEBP_SIZES = {b"VP8 ": (26, 14, 16, 0), b"VP8L": (21, 14, 14, 1), b"VP8X": (24, 24, 24, 1)}
 
 
 class Png:
@@ -88,6 +90,13 @@ def whole_webp(data: bytes) -> tuple[bytes, set[bytes]]:
         at += 8 + size + size % 2
     size_field = (at - 8).to_bytes(4, "little")
     return b"RIFF" + size_field + data[8:at].ljust(at - 8, b"\0"), kinds
+
+
+def webp_size(data: bytes) -> tuple[int, int]:
+    """From the first chunk, which is of one of three kinds."""
+    offset, bits, stride, least = _WEBP_SIZES[data[12:16]]
+    fields = int.from_bytes(data[offset : offset + 6], "little")
+    return least + fields % (1 << bits), least + (fields >> stride) % (1 << bits)
 
 
 def _text(kind: bytes, content: bytes) -> bytes:

@@ -33,7 +33,12 @@ def from_samples(
 ) -> tuple[Image.Image, Profile]:
     """An 8-bit image of an array (rows, columns, channels), and the profile that then fits it."""
     white = samples.white_level(pixels, bits)
-    if bits > 8 and icc and mode in ("L", "LA", "RGB", "RGBA") and (linear := _linear(icc, mode)):
+    if (
+        bits > 8
+        and icc
+        and mode in ("L", "LA", "RGB", "RGBA")
+        and (linear := linear_space(icc, mode))
+    ):
         white = 1 if pixels.dtype.kind == "f" else white  # however bright its highlights are
         return samples.to_image(pixels, mode, white, _GAMMA), linear._replace(curve=_GAMMA)
     return samples.to_image(pixels, mode, white), icc
@@ -96,7 +101,7 @@ def _icc_conversion(profile: bytes, mode: str) -> Conversion | None:
     return transform.apply
 
 
-def _linear(icc: bytes, mode: str) -> ColorSpace | None:
+def linear_space(icc: bytes, mode: str) -> ColorSpace | None:
     """The space of a profile whose levels are in proportion to the light."""
     from PIL import ImageCms
 

@@ -20,9 +20,13 @@ _PIXEL_BYTES = {"AVIF": 16, "BMP": 8, "GIF": 9, "PNG": 9, "TIFF": 12, "WEBP": 20
 def load(image: ImageFile, data: bytes) -> Decoded:
     """The first frame of an image that was opened from these bytes."""
     format = image.format or ""
-    limits.admit_pixels(image.size, len(data) + _PIXEL_BYTES[format] * image.width * image.height)
+    _admit(format, image.size, data)
     image.load()
     return of_image(image, format)
+
+
+def _admit(format: str, size: tuple[int, int], data: bytes) -> None:
+    limits.admit_pixels(size, len(data) + _PIXEL_BYTES[format] * size[0] * size[1])
 
 
 def png(data: bytes, side: int) -> Decoded:
@@ -43,6 +47,7 @@ def png(data: bytes, side: int) -> Decoded:
 def webp(data: bytes, side: int) -> Decoded:
     from PIL.WebPImagePlugin import WebPImageFile
 
+    _admit("WEBP", chunks.webp_size(data), data)  # opening it takes half of the memory already
     whole, kinds = chunks.whole_webp(data)
     image = WebPImageFile(BytesIO(whole))
     return replace(load(image, data), lossless=b"VP8L" in kinds, compound=image.is_animated)

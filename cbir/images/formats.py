@@ -2,15 +2,18 @@
 
 import re
 
-EXTENSIONS = frozenset(
-    f".{extension}"
-    for family in (
-        "jpg jpeg jpe jfif jfi jif pjpeg pjp mpo jps insp 36p",
-        "png apng webp gif tif tiff bmp dib avif avifs heic heics heif hif jxl",
-        "3fr arw cr2 cr3 crw dcr dng erf fff iiq k25 kdc mef mos mrw nef nrw orf pef raf raw",
-        "rw2 rwl sr2 srf srw",
-    )
-    for extension in family.split()
+
+def _extensions(*families: str) -> frozenset[str]:
+    return frozenset(f".{extension}" for family in families for extension in family.split())
+
+
+RAW_EXTENSIONS = _extensions(
+    "3fr arw cr2 cr3 crw dcr dng erf fff iiq k25 kdc mef mos mrw nef nrw orf pef raf raw",
+    "rw2 rwl sr2 srf srw",
+)
+EXTENSIONS = RAW_EXTENSIONS | _extensions(
+    "jpg jpeg jpe jfif jfi jif pjpeg pjp mpo jps insp 36p",
+    "png apng webp gif tif tiff bmp dib avif avifs heic heics heif hif jxl",
 )
 
 _SIGNATURES = {

@@ -2,6 +2,7 @@
 
 import re
 import string
+from contextlib import suppress
 from dataclasses import replace
 from io import BytesIO
 from itertools import chain
@@ -30,9 +31,12 @@ _FILLER_BY_CHANCE = 16
 
 
 def decode(data: bytes, side: int) -> Decoded:
-    try:
-        decoded, pixels = _decode(data, side), data
-    except OSError:  # no end marker follows the pixels, which may yet be complete
+    header, start = open_header(data)
+    pixels, decoded = data, None
+    if data.rfind(JPEG_END, start) > 0:
+        with suppress(OSError):  # that marker ends something else
+            decoded = _loaded(header, data, side)
+    if decoded is None:  # the pixels have no end marker, but may yet be complete
         pixels = _intact_part(data) + JPEG_END
         decoded = _decode(pixels, side)
         if decoded.image.info.get("progressive") and not _has_all_scans(pixels):
@@ -43,7 +47,10 @@ def decode(data: bytes, side: int) -> Decoded:
 
 
 def _decode(data: bytes, side: int) -> Decoded:
-    image, _ = open_header(data)
+    return _loaded(open_header(data)[0], data, side)
+
+
+def _loaded(image: JpegImageFile, data: bytes, side: int) -> Decoded:
     size = image.size
     drafted = image.draft(None, fitted(size, side))
     memory = len(data) + 4 * image.width * image.height

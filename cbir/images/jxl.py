@@ -38,7 +38,12 @@ def decode(data: bytes, side: int) -> Decoded:
             return replace(jpeg.decode(bytes(decoder(data)[2]), side), format="JXL")
     # Without its boxes, the picture does not depend on their being sound.
     _, info, pixels, icc, *_ = decoder(codestream)
-    image, profile = color.from_samples(*_samples(info, pixels), bytes(icc) or None)
+    samples, mode, bits = _samples(info, pixels)
+    if header.is_animated:  # this decoder ends on the last frame; the other one tells no profile
+        from imagecodecs import jpegxl_decode
+
+        samples, bits = np.atleast_3d(jpegxl_decode(codestream, index=0)), header.bits
+    image, profile = color.from_samples(samples, mode, bits, bytes(icc) or None)
     return Decoded(
         image,
         image.size,

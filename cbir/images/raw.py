@@ -14,6 +14,7 @@ from cbir.images.picture import Decoded, of_image
 _PIXEL_BYTES = 20
 _ORIENTATIONS = (1, 2, 4, 3, 5, 8, 6, 7)  # EXIF's numbers for LibRaw's
 _AMPLE_PREVIEW = 1024  # pixels: enough to show a photo, where developing takes a second
+_FULL_PREVIEW = 0.95  # of the sensor's side, whose margins a full-size preview leaves out
 _HEADER_BYTES = 1 << 20
 _SENSOR_BITS = 16  # LibRaw tells their number only once it has unpacked the data
 
@@ -36,10 +37,13 @@ def decode(data: bytes, side: int) -> Decoded:
             tags = decoded.tags
         # A preview is in the color space that the camera was set to, and may leave it unsaid.
         profile = (decoded.profile or decoded.tags.space or tags.space) if decoded else None
-        if decoded is None or max(decoded.image.size) < min(side, _AMPLE_PREVIEW):
+        longest = max(width, height)
+        ample = _FULL_PREVIEW * longest if side >= longest else min(side, _AMPLE_PREVIEW)
+        if decoded is None or max(decoded.size) < ample:
             sensor = sizes.raw_width, sizes.raw_height
             limits.admit_pixels(sensor, len(data) + _PIXEL_BYTES * sensor[0] * sensor[1])
-            decoded = _of_pixels(raw.postprocess(half_size=True, use_camera_wb=True, user_flip=0))
+            half = side <= longest / 2
+            decoded = _of_pixels(raw.postprocess(half_size=half, use_camera_wb=True, user_flip=0))
             profile = None
     return Decoded(
         decoded.image,

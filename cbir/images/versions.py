@@ -9,7 +9,7 @@ from typing import IO
 from PIL import Image
 from PIL.JpegImagePlugin import JpegImageFile
 
-from cbir.images import chunks, exif, files, formats, spaces
+from cbir.images import chunks, color, exif, files, formats, spaces
 from cbir.images.items import Items
 from cbir.paths import AnyPath
 
@@ -37,7 +37,7 @@ def reads_differently(format: str, damaged: bool, path: AnyPath) -> bool:
 
     It reads only the file's header, and errs toward yes. Raises `OSError` if it cannot be read.
     """
-    if damaged or format in ("JXL", "TIFF"):  # these have new decoders
+    if damaged or format == "JXL":  # a rare format, in which too much has changed to list
         return True
     if format not in _CHANGES:
         return False
@@ -78,6 +78,21 @@ def _heif_changes(file: IO[bytes]) -> bool:
     return bool(items.all_named_spaces() - {spaces.SRGB})
 
 
+def _tiff_changes(file: IO[bytes]) -> bool:
+    """All may have but the usual kind: whole pixels of 8 or 16 bits, on the first page."""
+    from PIL.TiffImagePlugin import TiffImageFile
+    from tifffile import TiffFile
+
+    page = TiffFile(file).pages.first
+    if page.is_reduced or page.extrasamples or page.dtype not in (bool, "u1", "u2"):
+        return True
+    icc, mode = page.iccprofile, "L" if page.samplesperpixel == 1 else "RGB"
+    if page.dtype == "u2" and (page.shaped[0] > 1 or (icc and color.linear_space(icc, mode))):
+        return True
+    file.seek(0)
+    return _has_new_colors(icc, exif.tags_of(TiffImageFile(file)))
+
+
 def _raw_changes(file: IO[bytes]) -> bool:
     """Some TIFFs were taken for RAW, and a preview can be in Adobe RGB."""
     from cbir.images import tiff
@@ -99,5 +114,6 @@ _CHANGES: dict[str, Callable[[IO[bytes]], bool]] = {
     "MPO": _jpeg_changes,
     "PNG": _png_changes,
     "RAW": _raw_changes,
+    "TIFF": _tiff_changes,
     "WEBP": _webp_changes,
 }

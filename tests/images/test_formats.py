@@ -4,100 +4,28 @@ import struct
 import subprocess
 import sys
 from datetime import datetime
-from importlib import import_module
-from io import BytesIO
 
+import brotli
+import imagecodecs
 import numpy as np
-import pillow_heif
 import pytest
-from PIL import ExifTags, Image, ImageDraw, ImageOps, TiffImagePlugin
-from PIL.ExifTags import Base as Tag
+from PIL import Image, ImageDraw, ImageOps
 
 from cbir import images
 from cbir.errors import BadPicture
-from cbir.images import spaces
+from tests.images.files import (
+    OPTIONS,
+    PHOTO,
+    WITH_METADATA,
+    box,
+    difference,
+    dng,
+    encoded,
+    exif,
+    light_of,
+    need_jxl,
+)
 from tests.pictures import scene
-
-pillow_heif.register_heif_opener()
-
-PHOTO = scene(1, (480, 360))
-OPTIONS = {
-    "JPEG": {"quality": 95},
-    "PNG": {},
-    "WEBP": {"quality": 95, "method": 0},
-    "TIFF": {},
-    "AVIF": {"quality": 90, "speed": 10},
-    "HEIF": {"quality": 70, "enc_params": {"preset": "ultrafast"}},
-    "JXL": {"quality": 95, "effort": 1},
-    "GIF": {},
-    "BMP": {},
-}
-WITH_METADATA = list(OPTIONS)[:-2]
-# Linear sRGB to linear Display P3, from the CSS Color 4 matrices.
-TO_P3 = np.array([[0.8225, 0.1775, 0], [0.0332, 0.9668, 0], [0.0171, 0.0724, 0.9105]])
-
-
-def need_jxl():
-    """Importing the plugin also lets Pillow write the format."""
-    if sys.version_info >= (3, 15):
-        pytest.importorskip("pillow_jxl")
-    import_module("pillow_jxl")
-
-
-def encoded(image, format, **options):
-    if format == "JXL":
-        need_jxl()
-    buffer = BytesIO()
-    image.save(buffer, format, **OPTIONS.get(format, {}) | options)
-    return buffer.getvalue()
-
-
-def exif(details=None, **tags):
-    block = Image.Exif()
-    block.update({Tag[name]: value for name, value in tags.items()})
-    if details:
-        block[ExifTags.IFD.Exif] = {Tag[name]: value for name, value in details.items()}
-    return block.tobytes()
-
-
-def difference(image, expected=PHOTO):
-    """In levels of 255, on average."""
-    expected = expected.convert("RGB").resize(image.size, Image.Resampling.HAMMING)
-    return np.abs(np.asarray(image, dtype=int) - np.asarray(expected)).mean()
-
-
-def in_p3(image):
-    levels = np.asarray(image) / 255
-    light = np.where(levels <= 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4) @ TO_P3.T
-    levels = np.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055)
-    return Image.fromarray((levels * 255).round().astype(np.uint8))
-
-
-def dng(image, orientation=1):
-    """A RAW file: the picture as an RGGB sensor would have seen it."""
-    light = (np.asarray(image) / 255) ** 2.2 * 65535
-    rows, columns = np.indices(light.shape[:2])
-    sensor = light[rows, columns, rows % 2 + columns % 2].astype("<u2").tobytes()
-    directory = TiffImagePlugin.ImageFileDirectory_v2()
-    for tag, kind, value in [
-        (Tag.ImageWidth, 4, image.width),
-        (Tag.ImageLength, 4, image.height),
-        (Tag.BitsPerSample, 3, 16),
-        (Tag.Compression, 3, 1),
-        (Tag.PhotometricInterpretation, 3, 32803),
-        (Tag.Make, 2, "Acme"),
-        (Tag.Model, 2, "Mosaic"),
-        (Tag.StripOffsets, 4, 0),
-        (Tag.Orientation, 3, orientation),
-        (Tag.StripByteCounts, 4, len(sensor)),
-        (Tag.DateTime, 2, "2019:04:05 06:07:08"),
-        (Tag.CFARepeatPatternDim, 3, (2, 2)),
-        (33422, 1, b"\0\1\1\2"),  # the pattern
-        (Tag.DNGVersion, 1, b"\1\4\0\0"),
-    ]:
-        directory.tagtype[tag] = kind
-        directory[tag] = value
-    return b"II*\0" + struct.pack("<I", 8) + directory.tobytes(8) + sensor
 
 
 @pytest.mark.parametrize("format", OPTIONS)
@@ -145,21 +73,6 @@ def test_a_jpeg_repacked_as_jpeg_xl_is_that_jpeg(tmp_path):
         repacked = images.decode(encoded(image, "JXL", lossless_jpeg=True))
     assert repacked.format == "JXL"
     assert repacked.image == images.decode(images.read(tmp_path / "a.jpg")).image
-
-
-@pytest.mark.parametrize("format", WITH_METADATA[:-1])
-def test_a_color_profile_is_applied(format):
-    vivid = Image.new("RGB", (64, 64), (230, 30, 40))
-    profile = spaces.icc_profile(spaces.named(12, 13))
-    assert difference(in_p3(vivid), vivid) > 15
-    picture = images.decode(encoded(in_p3(vivid), format, icc_profile=profile))
-    assert difference(picture.image, vivid) < 3
-
-
-def test_a_heic_that_only_names_its_gamut_is_converted():
-    vivid = Image.new("RGB", (64, 64), (230, 30, 40))
-    picture = images.decode(encoded(in_p3(vivid), "HEIF", color_primaries=12))
-    assert difference(picture.image, vivid) < 3
 
 
 @pytest.mark.parametrize("format", ["JPEG", "TIFF"])
@@ -219,6 +132,10 @@ def test_raw_is_developed_upright_with_its_date(orientation, turn):
     assert np.corrcoef(shapes)[0, 1] > 0.95
 
 
+def test_raw_can_be_had_at_full_size():
+    assert images.decode(dng(PHOTO), side=9999).image.size == PHOTO.size
+
+
 def test_a_deep_tiff_from_a_camera_is_not_taken_for_raw():
     deep = Image.fromarray(np.asarray(PHOTO.convert("L"), dtype=np.uint16) * 257)
     assert images.decode(encoded(deep, "TIFF", exif=exif(Make="Canon"))).format == "TIFF"
@@ -246,6 +163,40 @@ def test_a_junk_date_is_none(date):
 @pytest.mark.parametrize("name", ["   ", "\x1b[31mred", b"\xff\xfe\xfd", "????", "x" * 500])
 def test_a_junk_camera_is_none(name):
     assert images.decode(encoded(PHOTO, "JPEG", exif=exif(Model=name))).camera is None
+
+
+def test_exif_is_found_in_a_packed_box_of_jpeg_xl():
+    packed = box(b"brob", b"Exif" + brotli.compress(bytes(4) + exif(Make="Acme")[6:]))
+    assert images.decode(encoded(PHOTO, "JXL", use_container=True) + packed).camera == "Acme"
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_jpeg_xl_is_turned_by_its_header(orientation):
+    need_jxl()
+    jpeg = encoded(PHOTO, "JPEG", exif=exif(Orientation=orientation))
+    # Without the box from which the JPEG is restored, the pixels are decoded.
+    picture = images.decode(imagecodecs.jpegxl_encode_jpeg(jpeg).replace(b"jbrd", b"free"))
+    assert picture.orientation == orientation
+    assert difference(picture.image, images.decode(jpeg).image) < 2
+
+
+@pytest.mark.parametrize("dtype", ["u2", "f2", "f4"])
+@pytest.mark.parametrize("mode", ["L", "LA", "RGB", "RGBA"])
+def test_deep_jpeg_xl(mode, dtype):
+    need_jxl()
+    image = PHOTO.reduce(4).convert(mode)
+    light = light_of(image) * (65535 if dtype == "u2" else 1)  # this encoder says that it is linear
+    picture = images.decode(imagecodecs.jpegxl_encode(light.astype(dtype), effort=1))
+    assert (picture.bits, picture.alpha) == (8 * np.dtype(dtype).itemsize, None)
+    assert difference(picture.image, image) < 1.5
+
+
+def test_an_animated_jpeg_xl_is_described_by_its_first_frame():
+    need_jxl()
+    frames = np.stack([PHOTO, scene(2, PHOTO.size)])
+    picture = images.decode(imagecodecs.jpegxl_encode(frames, effort=1))
+    assert picture.compound
+    assert difference(picture.image) < 1
 
 
 def test_a_stale_embedded_thumbnail_is_not_described():
@@ -329,7 +280,7 @@ def test_thumbnails_carry_no_metadata():
 
 
 def test_names_are_told_by_extension_in_any_case():
-    assert all(map(images.is_picture_name, ["a.JPG", "b.c.HeIc", "d.CR3", "é.jxl"]))
+    assert all(map(images.is_picture_name, ["a.JPG", "b.c.HeIc", "d.CR3", "é.jxl", "e.insp"]))
     assert not any(map(images.is_picture_name, ["a.mov", "a.jpg.xmp", "jpg", "a.eps"]))
 
 
@@ -344,5 +295,13 @@ def test_a_jpeg_loads_no_other_decoder():
         capture_output=True,
         check=True,
     )
-    others = {"rawpy", "pillow_heif", "pillow_jxl", "PIL._avif", "PIL._webp", "PIL.ImageCms"}
+    others = {
+        "rawpy",
+        "pillow_heif",
+        "pillow_jxl",
+        "PIL._avif",
+        "PIL._webp",
+        "PIL.ImageCms",
+        "tifffile",
+    }
     assert not others & set(run.stdout.decode().split())
