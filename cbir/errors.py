@@ -21,10 +21,6 @@ class CannotReadNow(BadPicture):
     """Reading failed through no fault of the file, so another try may succeed."""
 
 
-class NoDecoder(CannotReadNow):
-    """A picture's format needs a package that is not installed."""
-
-
 class NotFound(CbirError, LookupError):
     """A file, folder or photo is not there."""
 

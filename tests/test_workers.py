@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from cbir import images
-from cbir.errors import BadPicture, Cancelled, Unavailable
+from cbir.errors import BadPicture, Cancelled, CannotReadNow, Unavailable
 from cbir.images import limits
 from cbir.workers import Crashed, Workers
 
@@ -102,6 +102,14 @@ def test_a_crash_is_blamed_on_its_own_call_only(workers, threads):
 def test_a_segmentation_fault_is_a_crash(workers):
     with pytest.raises(Crashed, match="crashed"):
         workers.call(ctypes.string_at, 0)
+
+
+def test_a_lack_of_memory_is_not_blamed_on_the_file(workers):
+    with pytest.raises(CannotReadNow, match="memory"):
+        workers.call(bytearray, 2**62)
+    if sys.platform != "win32":  # where the system ends a process in this way
+        with pytest.raises(CannotReadNow, match="memory"):
+            workers.call(signal.raise_signal, signal.SIGKILL)
 
 
 def test_a_hang_times_out():

@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 
 from PIL import Image, ImageFile
 
-from cbir.errors import BadPicture, CbirError, NoDecoder
+from cbir.errors import BadPicture, CannotReadNow, CbirError
 from cbir.images import damage, files, formats, limits
 from cbir.images.picture import SIDE, Decoded, Picture, of_image
 
@@ -72,7 +72,7 @@ def _explained(error: Exception, format: str, data: bytes) -> BadPicture:
     if isinstance(error, Image.DecompressionBombError | Image.DecompressionBombWarning):
         return limits.too_many_pixels()
     if isinstance(error, ImportError):
-        return NoDecoder(
+        return CannotReadNow(
             f"The decoder for this {format} file cannot be loaded ({error}). "
             "Install it beside cbir."
         )

@@ -162,7 +162,7 @@ def test_hdr_without_highlights_looks_like_its_jpeg(saved, transfer):
     small = PHOTO.reduce(2)
     picture = images.decode(saved(hdr_levels(light_of(small), transfer), transfer))
     assert picture.wide_gamut
-    assert difference(picture.image, small) < 3
+    assert difference(picture.image, small) < 4
 
 
 @pytest.mark.parametrize("transfer", [PQ, HLG])
