@@ -5,6 +5,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -51,6 +52,7 @@ os._exit(9)
 def killed(path, *backup, script=THIS_RELEASE):
     assert subprocess.run([sys.executable, "-c", script, path, *backup]).returncode == 9
     assert wal.log_of(path).stat().st_size
+    time.sleep(0.02)  # file times move in ticks, and what follows must be later than the log
 
 
 def count(path):
