@@ -26,14 +26,16 @@ CREATE TABLE folders (
     mount BLOB,                            -- where its drive was mounted when it was last seen
     offline INTEGER NOT NULL DEFAULT 0,
     photos INTEGER NOT NULL DEFAULT 0,
-    missing INTEGER NOT NULL DEFAULT 0
+    missing INTEGER NOT NULL DEFAULT 0,
+    words TEXT NOT NULL DEFAULT '',        -- of its path, by which its photos are found
+    sidecars INTEGER                       -- their stamp; NULL until checked against its photos
 );
 
 CREATE TABLE photos (
     id INTEGER PRIMARY KEY AUTOINCREMENT,  -- never reused, so a kept link never shows another photo
     folder INTEGER NOT NULL REFERENCES folders,
     name BLOB NOT NULL,
-    search_name TEXT NOT NULL,             -- the name as folded text, for ordering and finding
+    search_name TEXT NOT NULL,             -- the name as folded text, for finding
     size INTEGER NOT NULL,
     modified INTEGER NOT NULL,             -- nanoseconds
     inode INTEGER NOT NULL,                -- a hint, since some file systems hand out new ones
@@ -42,13 +44,27 @@ CREATE TABLE photos (
     height INTEGER NOT NULL,
     format TEXT NOT NULL,
     taken INTEGER NOT NULL,                -- local time, as seconds since 1970-01-01 00:00
-    dated INTEGER NOT NULL,                -- whether that is from EXIF, or else the file's time
     camera TEXT,
     damaged INTEGER NOT NULL,
     compound INTEGER NOT NULL,
     entropy REAL NOT NULL,                 -- of the color histogram, in bits
     missing_since INTEGER,                 -- Unix time; NULL while the file is there
-    changed INTEGER NOT NULL DEFAULT 0     -- the inode's change time; 0 until a scan has seen it
+    changed INTEGER NOT NULL DEFAULT 0,    -- the inode's change time; 0 until a scan has seen it
+    sort_name TEXT NOT NULL DEFAULT '',    -- the name as it is ordered
+    date_source TEXT NOT NULL DEFAULT 'file', -- of `taken`
+    date_precision TEXT NOT NULL DEFAULT 'second',
+    captured TEXT,                         -- by the camera's own clock, in ISO 8601
+    latitude REAL,
+    longitude REAL,
+    place TEXT,                            -- such as "Lagos, Faro, Portugal"
+    location TEXT,                         -- these three have one entry a line
+    keywords TEXT,
+    people TEXT,
+    title TEXT,
+    caption TEXT,
+    rating INTEGER,
+    facts_stamp INTEGER,                   -- of its name and sidecars when its facts were read
+    month TEXT AS (strftime(iif(date_precision = 'year', '%Y', '%Y-%m'), taken, 'unixepoch'))
 );
 CREATE UNIQUE INDEX photos_by_place ON photos (folder, name) WHERE missing_since IS NULL;
 CREATE INDEX photos_by_folder ON photos (folder, taken);
@@ -59,7 +75,8 @@ CREATE INDEX photos_missing ON photos (missing_since) WHERE missing_since IS NOT
 CREATE INDEX photos_by_entropy ON photos (entropy, id, folder, taken) WHERE missing_since IS NULL;
 CREATE INDEX photos_by_taken ON photos (taken, id, folder, search_name)
     WHERE missing_since IS NULL;
-CREATE INDEX photos_by_name ON photos (search_name, id, folder) WHERE missing_since IS NULL;
+CREATE INDEX photos_by_name ON photos (sort_name, id, folder, taken, search_name)
+    WHERE missing_since IS NULL;
 
 -- Each descriptor in use: the version of the code, and the codebook or model, behind its vectors.
 CREATE TABLE descriptors (
@@ -149,6 +166,18 @@ CREATE TABLE settings (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 -- How many photos have an entropy in each tenth of a bit.
 CREATE TABLE entropy_counts (step INTEGER PRIMARY KEY, photos INTEGER NOT NULL);
 
+-- How many photos were taken in each month (or in a year, if no more is known) and at each place.
+CREATE TABLE month_counts (month TEXT PRIMARY KEY, photos INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE place_counts (place TEXT PRIMARY KEY, photos INTEGER NOT NULL) WITHOUT ROWID;
+
+-- The full-text index of the photos that are there, and what belongs in it. The key is
+-- taken * 2^29 + id. `photo_terms` is defined in cbir/store/text_index.py.
+CREATE VIRTUAL TABLE photo_text USING fts5 (terms, tokenize = ascii, columnsize = 0);
+CREATE VIEW text_rows (photo, folder, key, terms) AS
+SELECT photos.id, folder, (taken << 29) + photos.id, folders.words || ' ' ||
+    photo_terms(name, month, place, rating, camera, location, keywords, people, title, caption)
+FROM photos JOIN folders ON folders.id = folder WHERE missing_since IS NULL;
+
 -- Triggers keep all counts and the log of changes, so that no page has to count photos.
 
 -- Inserting into this view counts a photo in (sign 1) or out (sign -1).
@@ -192,4 +221,36 @@ CREATE TRIGGER vector_removed AFTER DELETE ON vectors BEGIN
     UPDATE descriptors SET described = described - 1
     WHERE id = old.key >> 32
         AND (SELECT missing_since IS NULL FROM photos WHERE id = old.key & 0xFFFFFFFF);
+END;
+
+-- Inserting into this view counts a photo in or out of its month and place.
+CREATE VIEW timeline_tally (month, place, sign) AS SELECT 0, 0, 0 WHERE 0;
+CREATE TRIGGER count_on_timeline INSTEAD OF INSERT ON timeline_tally WHEN new.sign BEGIN
+    INSERT INTO month_counts VALUES (new.month, new.sign)
+    ON CONFLICT (month) DO UPDATE SET photos = photos + excluded.photos;
+    INSERT INTO place_counts SELECT new.place, new.sign WHERE new.place IS NOT NULL
+    ON CONFLICT (place) DO UPDATE SET photos = photos + excluded.photos;
+END;
+
+CREATE TRIGGER facts_added AFTER INSERT ON photos BEGIN
+    INSERT INTO timeline_tally VALUES (new.month, new.place, new.missing_since IS NULL);
+    INSERT INTO photo_text (rowid, terms) SELECT key, terms FROM text_rows WHERE photo = new.id;
+END;
+
+-- The other facts are only ever set together with `taken`.
+CREATE TRIGGER facts_changed AFTER UPDATE OF folder, name, taken, missing_since ON photos BEGIN
+    INSERT INTO timeline_tally VALUES (old.month, old.place, -(old.missing_since IS NULL));
+    INSERT INTO timeline_tally VALUES (new.month, new.place, new.missing_since IS NULL);
+    DELETE FROM photo_text WHERE rowid = (old.taken << 29) + old.id;
+    INSERT INTO photo_text (rowid, terms) SELECT key, terms FROM text_rows WHERE photo = new.id;
+END;
+
+CREATE TRIGGER facts_removed AFTER DELETE ON photos BEGIN
+    INSERT INTO timeline_tally VALUES (old.month, old.place, -(old.missing_since IS NULL));
+    DELETE FROM photo_text WHERE rowid = (old.taken << 29) + old.id;
+END;
+
+CREATE TRIGGER folder_renamed AFTER UPDATE OF words ON folders WHEN new.words != old.words BEGIN
+    REPLACE INTO photo_text (rowid, terms)
+    SELECT key, terms FROM text_rows WHERE folder = new.id ORDER BY key;
 END;

@@ -8,8 +8,10 @@ from cbir import images
 from cbir.measures.histograms import entropy
 from cbir.paths import folder_key
 from cbir.store import files, folders, vectors, window
+from cbir.store.facts import StoredFacts
 
 PER_FOLDER = 100
+COMMON_WORD = "beach"  # a keyword of every other photo
 
 
 def write(database, root, vector_sets, rows):
@@ -25,12 +27,10 @@ def write(database, root, vector_sets, rows):
                 width=width * 12,
                 height=height * 12,
                 format="JPEG",
-                taken=int((35 + album % 20 + row % 997 / 997) * 365.25 * 86_400),
-                dated=True,
-                camera="A camera",
                 damaged=False,
                 compound=False,
                 entropy=float(entropy(described["color"])) if "color" in described else 5,
+                facts=_facts(row, album),
             )
             name = b"IMG_%07d.jpg" % row
             place = files.Place(folders.ensure(db, key, None), name, 10**9 + number, 0, 0)
@@ -40,3 +40,13 @@ def write(database, root, vector_sets, rows):
                 window.trim_log(db)
                 db.commit()
                 db.execute("BEGIN IMMEDIATE")
+
+
+def _facts(row, album):
+    return StoredFacts(
+        taken=int((35 + album % 20 + row % 997 / 997) * 365.25 * 86_400),
+        date_source="exif",
+        camera="A camera",
+        place=f"Town {album % 500}, Region {album % 50}, Country {album % 10}",
+        keywords=f"{COMMON_WORD if row % 2 else 'garden'}\nfamily",
+    )

@@ -6,13 +6,16 @@ from functools import lru_cache
 from sqlite3 import Connection
 from typing import Any, TypeVar
 
-from cbir import methods
+from cbir import methods, phrases
 from cbir.errors import BadOption
 from cbir.methods.base import Method
 from cbir.paths import AnyPath, from_key
-from cbir.records import Folder, MethodStatus, Page, Status
+from cbir.records import Count, Folder, MethodStatus, Page, Phrase, Status
+from cbir.search.options import Filters, check_filters
+from cbir.search.selection import period, text_query
 from cbir.store import browse, exclusions, folders, format, photos, skipped, vectors
 from cbir.store.database import Database
+from cbir.text import folded
 
 T = TypeVar("T")
 
@@ -31,24 +34,32 @@ class Browser:
         self._remembered = lru_cache(maxsize=256)(self._read)
 
     def page(
-        self, folder: AnyPath | None, order: str, name: str | None, cursor: str | None, limit: int
+        self,
+        folder: AnyPath | None,
+        order: str,
+        name: str | None,
+        cursor: str | None,
+        limit: int,
+        filters: Filters,
     ) -> Page:
         if order not in browse.ORDERS:
             raise BadOption(f"order must be one of {', '.join(browse.ORDERS)}.")
         check_limit(limit)
         with self._database.reading() as db:
-            key = None if folder is None else folders.resolve(db, folder)
-            inside, total = self._counted(folders.totals, key).photos, photos.count(db)
-            return browse.page(
-                db,
-                order=order,
-                limit=limit,
-                cursor=cursor,
-                name=name,
-                folder=key if inside < total else None,
-                # Sorting reads all of the folder's photos; walking, limit × total / inside.
-                folder_is_small=inside**2 < limit * total,
-            )
+            subset = self._subset(db, folder, name, filters, limit)
+            return browse.page(db, subset, order, cursor, limit)
+
+    def months(self, folder: AnyPath | None, name: str | None, filters: Filters) -> list[Count]:
+        with self._database.reading() as db:
+            subset = self._subset(db, folder, name, filters, browse.FEW)
+        return list(self._counted(browse.months, subset))
+
+    def places(self) -> list[Count]:
+        return list(self._counted(browse.places))
+
+    def interpret(self, text: str) -> Phrase:
+        check_filters({"text": text})
+        return phrases.interpret(text, self._counted(_place_names))
 
     def subfolders(self, folder: AnyPath | None) -> list[Folder]:
         if folder is None:
@@ -64,6 +75,28 @@ class Browser:
             by_method = _method_statuses(db)
         return replace(status, methods=by_method, subject=by_method[methods.SUBJECT.name])
 
+    def _subset(
+        self,
+        db: Connection,
+        folder: AnyPath | None,
+        name: str | None,
+        filters: Filters,
+        wanted: int,
+    ) -> browse.Subset:
+        check_filters(filters)
+        key = None if folder is None else folders.resolve(db, folder)
+        inside, total = self._counted(folders.totals, key).photos, photos.count(db)
+        (earliest, latest), everything = period(filters), browse.Subset()
+        return browse.Subset(
+            folder=key if inside < total else None,
+            name=folded(name or "").strip() or None,
+            match=text_query(db, filters),
+            earliest=everything.earliest if earliest is None else earliest,
+            latest=everything.latest if latest is None else latest,
+            # Sorting reads all of the folder's photos; walking, wanted × total / inside.
+            folder_is_small=inside < total and inside**2 < wanted * total,
+        )
+
     def _counted(self, count: Callable[..., T], *arguments: Any) -> T:
         """`count(db, ...)`, done once for each state of the library, as it grows with folders."""
         result: T = self._remembered(self._database.generation(), count, *arguments)
@@ -72,6 +105,10 @@ class Browser:
     def _read(self, _generation: int, count: Callable[..., Any], *arguments: Any) -> Any:
         with self._database.reading() as db:
             return count(db, *arguments)
+
+
+def _place_names(db: Connection) -> dict[str, str]:
+    return phrases.place_names(place.name for place in browse.places(db))
 
 
 def _status(db: Connection) -> Status:

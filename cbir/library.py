@@ -14,11 +14,13 @@ from cbir.indexing import relocation, roots
 from cbir.jobs import Progress
 from cbir.paths import AnyPath, absolute
 from cbir.records import (
+    Count,
     Folder,
     IndexReport,
     Move,
     Page,
     Photo,
+    Phrase,
     Profile,
     Removal,
     Result,
@@ -28,7 +30,7 @@ from cbir.records import (
 from cbir.search import comparison
 from cbir.search.engine import Engine
 from cbir.search.examples import ExampleReader, PictureSource, find_photo
-from cbir.search.options import Options, Region, check_options
+from cbir.search.options import Filters, Options, Region, check_options
 from cbir.store import backups, photos, skipped
 from cbir.store.database import Database
 from cbir.typecheck import checked
@@ -190,12 +192,32 @@ class Library:
         name: str | None = None,
         cursor: str | None = None,
         limit: int = 120,
+        **filters: Unpack[Filters],
     ) -> Page:
         """A page of photos by `taken` (newest first), `name` or `entropy`.
 
-        `name` is a part of the file name. `cursor` is a page's `next` or `previous`, or "last".
+        `name` is a part of the file name. `cursor` is a page's `next` or `previous`, "last", or a
+        year or month to jump to, such as "2019-03". `Filters` explains the others.
         """
-        return self._browser.page(folder, order, name, cursor, limit)
+        return self._browser.page(folder, order, name, cursor, limit, filters)
+
+    def months(
+        self, folder: AnyPath | None = None, name: str | None = None, **filters: Unpack[Filters]
+    ) -> list[Count]:
+        """The months of the photos that `browse` would list, newest first.
+
+        Photos of which only the year is known count under that. If a filter leaves thousands of
+        photos, the library's months are given, without counts.
+        """
+        return self._browser.months(folder, name, filters)
+
+    def places(self) -> list[Count]:
+        """Where photos were taken, the place with the most first."""
+        return self._browser.places()
+
+    def interpret(self, text: str) -> Phrase:
+        """Find the time and the place, if the library knows it, in "the beach in 2019 Lisbon"."""
+        return self._browser.interpret(text)
 
     def subfolders(self, folder: AnyPath | None = None) -> list[Folder]:
         """The folders in a folder that hold photos; by default, the added folders."""

@@ -21,14 +21,25 @@ class Photo:
     width: int  # upright, in pixels
     height: int
     format: str  # "JPEG", "PNG", "RAW", ...
-    taken: str  # ISO 8601, local time: from EXIF, or else when the file was last modified
-    dated: bool  # whether `taken` is from EXIF
+    taken: str  # ISO 8601, local time; of a partial date, its first moment
+    dated: bool  # false if `taken` is only the file's time
     camera: str | None
     entropy: float  # of the color histogram, in bits
     digest: str  # of the file's bytes, in hex
     damaged: bool  # only a part could be read
     compound: bool  # an animation, several pages or a motion photo: more than we looked at
     offline: bool  # its folder could not be read at the last scan
+    date_source: DateSource = "file"
+    date_precision: DatePrecision = "second"
+    captured: str | None = None  # by the camera's own clock, which alone tells two shots apart
+    latitude: float | None = None
+    longitude: float | None = None
+    place: str | None = None  # such as "Lagos, Faro, Portugal"
+    keywords: list[str] = field(default_factory=list, hash=False)
+    people: list[str] = field(default_factory=list, hash=False)
+    title: str | None = None
+    caption: str | None = None
+    rating: int | None = None  # 1 to 5 stars, or -1 for rejected
 
     @property
     def name(self) -> str:
@@ -124,6 +135,22 @@ class Page:
     photos: list[Photo]
     next: str | None  # the cursor of the following page
     previous: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Count:
+    name: str  # of a month, such as "2019-03", or of a place
+    photos: int | None  # None where counting would take too long
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase:
+    """What someone typed into the search box, in its parts."""
+
+    words: str  # all but the time and the place: what photos should show
+    named: str  # the same without such words as "the": what photos should be called
+    when: str | None  # a year, or a month such as "2019-03"
+    place: str | None
 
 
 @dataclass(frozen=True, slots=True)

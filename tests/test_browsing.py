@@ -21,6 +21,11 @@ def album(library, tmp_path):
     return tmp_path / "album"
 
 
+def naturally(photo):
+    word, number = Path(photo.name).stem.split()
+    return word == "winter", int(number), photo.id
+
+
 def walked(library, cursor, onward, **options):
     pages = [library.browse(cursor=cursor, limit=4, **options)]
     while cursor := getattr(pages[-1], onward):
@@ -32,7 +37,7 @@ def test_pages_run_through_each_order_in_both_directions(library, album):
     everything = library.photos(range(1, 31))
     for order, ordered in {
         "taken": sorted(everything, key=lambda photo: (photo.taken, photo.id), reverse=True),
-        "name": sorted(everything, key=lambda photo: (photo.name.casefold(), photo.id)),
+        "name": sorted(everything, key=naturally),
         "entropy": sorted(everything, key=lambda photo: (photo.entropy, photo.id)),
     }.items():
         for folder in (None, album / "a", album / "a-b"):

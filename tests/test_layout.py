@@ -11,9 +11,9 @@ from cbir.methods import METHODS
 PACKAGE = Path(cbir.__file__).parent
 # Each may import only those after it.
 LAYERS = """
-    __main__ cli web evaluation __init__ library browsing albums duplicates indexing search
+    __main__ cli web evaluation __init__ library browsing phrases albums duplicates indexing search
     store sample methods models matching descriptors measures metadata workers images
-    typecheck signals jobs records paths text assets errors
+    typecheck signals jobs records paths periods text assets errors
 """.split()  # noqa: SIM905
 
 

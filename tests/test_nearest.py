@@ -11,9 +11,10 @@ from cbir.search import memory
 from cbir.search.choice import StoredMethod
 from cbir.search.memory import Memory, Outdated
 from cbir.search.nearest import nearest
-from cbir.search.selection import Selection, folder_table
+from cbir.search.selection import Selection, id_table
 from cbir.store import files, folders, vectors, window
 from cbir.store.database import Database
+from cbir.store.facts import StoredFacts
 from tests.methods import measures_of
 from tests.test_measures import histograms
 
@@ -42,7 +43,7 @@ class StoredRows:
             for id in [None] * added + old[:changed]:
                 vector, taken = PALETTE[rng.integers(len(PALETTE))], int(rng.integers(100))
                 bits = float(entropy(vector))
-                content = files.Content(b"", 1, 1, "PNG", taken, True, None, False, False, bits)
+                content = files.Content(b"", 1, 1, "PNG", False, False, bits, StoredFacts(taken))
                 if id is None:
                     folder = folders.ensure(db, b"/%d/" % rng.integers(5), None)
                     id = files.add(db, files.Place(folder, rng.bytes(9), 0, 0, 0), content, b"")
@@ -83,7 +84,7 @@ def _small_blocks(monkeypatch):
 
 def random_selection(rng):
     low, high = sorted(rng.uniform(0, 9, 2)) if rng.random() < 0.5 else (0, 9)
-    table = folder_table([1, 3]) if rng.random() < 0.3 else None
+    table = id_table([1, 3]) if rng.random() < 0.3 else None
     earliest, latest = (20, 70) if rng.random() < 0.3 else (None, None)
     return Selection(low, high, table, earliest, latest)
 

@@ -45,7 +45,7 @@ class Original(NamedTuple):
 
     @property
     def has_exif(self) -> bool:
-        return self.photo.dated or self.photo.camera is not None
+        return self.photo.captured is not None or self.photo.camera is not None
 
 
 def compare(larger: Original, smaller: Original) -> Verdict:
@@ -87,7 +87,7 @@ def better(verdict: Verdict, larger: Original, smaller: Original) -> Original:
             one.pixels > other.pixels,
             one.photo.camera is not None,
             one.files[0].modified < other.files[0].modified - ONE_SITTING,
-            one.photo.dated,
+            one.photo.captured is not None,
             one.photo.format == "HEIF",  # phones write it, and its exports are larger
             verdict is not Verdict.TURNED and one.photo.size > other.photo.size * MUCH_LARGER,
             -one.files[0].modified,
@@ -121,7 +121,7 @@ def _read(original: Original) -> bytes:
 
 def _may_be_two_shots(first: Photo, second: Photo, turn: int) -> bool:
     """From a tripod, two shots differ only by noise, as two copies do. Their EXIF tells."""
-    if first.dated and second.dated and first.taken != second.taken:
+    if first.captured and second.captured and first.captured != second.captured:
         return True
     # A burst fits several shots into one second. They are alike in everything but their noise.
     return (

@@ -42,7 +42,7 @@ class Png:
             elif kind in _TEXT_CHUNKS:
                 keyword, _, text = bytes(chunk[8:-4]).partition(b"\0")
                 if keyword in _TEXTS and keyword not in self._texts:
-                    self._texts[keyword] = _text(kind, text)
+                    self._texts[keyword] = png_text(kind, text)
         self.pixels = pixels.getvalue()
 
     def profile(self) -> spaces.Profile:
@@ -99,7 +99,7 @@ def webp_size(data: bytes) -> tuple[int, int]:
     return least + fields % (1 << bits), least + (fields >> stride) % (1 << bits)
 
 
-def _text(kind: bytes, content: bytes) -> bytes:
+def png_text(kind: bytes, content: bytes) -> bytes:
     """A text chunk's text, from what follows its keyword."""
     if kind == b"iTXt":  # a flag, a method, a language and a translated keyword come first
         text = content[2:].split(b"\0", 2)[-1]

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from cbir.indexing import roots, vector_sets
 from cbir.indexing.backfill import backfill
+from cbir.indexing.facts import ReadFacts
 from cbir.indexing.rereading import Pictures
 from cbir.indexing.scan import Scan
 from cbir.jobs import Progress
@@ -25,8 +26,11 @@ def index(
             tops = tuple(chosen) or folders.scope(db).roots
         descriptors = vector_sets.descriptors(database)
         pictures = Pictures(database, workers, descriptors)
+        read_facts = ReadFacts(database)
         report = Scan(database, workers, descriptors, progress).run(tops)
         roots.tidy(database)
+        read_facts.queue_outdated(progress)
+        backfill(database, read_facts, progress)
         backfill(database, pictures, progress)
         if subject:
             vector_sets.turn_on(database, SUBJECT, None if subject is True else subject, progress)

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from PIL.Image import Image
 
-from cbir import images
+from cbir import images, metadata
 from cbir.descriptors import color
 from cbir.descriptors.base import Descriptor, WorkingImage
 from cbir.errors import BadPicture
+from cbir.indexing.sidecars import Sources
 from cbir.indexing.stamp import Stamp
 from cbir.measures.histograms import entropy
-from cbir.store import photos
+from cbir.store.facts import StoredFacts
 from cbir.store.files import Content
 
 
@@ -22,21 +23,22 @@ class Described(NamedTuple):
     vectors: dict[int, bytes]  # by the id of their set
 
 
-def describe_file(path: str, stamp: Stamp, descriptors: Mapping[int, Descriptor]) -> Described:
+def describe_file(
+    path: str, stamp: Stamp, sources: Sources, descriptors: Mapping[int, Descriptor]
+) -> Described:
     data = images.read(path)
     picture = images.decode(data)
     working = WorkingImage(picture.image)
+    facts = metadata.read(path, sources.sidecars, data)
     content = Content(
         digest=images.digest(data),
         width=picture.width,
         height=picture.height,
         format=picture.format,
-        taken=photos.seconds(picture.taken) if picture.taken else stamp.local_time,
-        dated=picture.taken is not None,
-        camera=picture.camera,
         damaged=picture.damaged,
         compound=picture.compound,
         entropy=float(entropy(color.DESCRIPTOR.describe(working))),
+        facts=StoredFacts.of(facts, stamp.local_time, sources.stamp),
     )
     vectors = {id: each.describe(working).tobytes() for id, each in descriptors.items()}
     return Described(content, images.thumbnail(picture.image), vectors)

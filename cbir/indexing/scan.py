@@ -13,6 +13,7 @@ from cbir.indexing import exclusions, recognize
 from cbir.indexing.describe import Described, describe_file
 from cbir.indexing.pipeline import in_batches
 from cbir.indexing.recognize import Hashed
+from cbir.indexing.sidecars import Listings
 from cbir.indexing.stamp import Stamp
 from cbir.indexing.survey import Files, Survey, read_error, survey
 from cbir.indexing.walk import File, is_there
@@ -40,6 +41,7 @@ class Scan:
         self._database, self._workers, self._descriptors = database, workers, descriptors
         self._progress = progress
         self._report = IndexReport()
+        self._listings = Listings()
         self._vanished: set[int] = set()  # in this scan, and not yet found elsewhere
         self._slipped: Counter[bytes] = Counter()  # by folder: listed, but gone when it was read
         self._is_second_pass = False
@@ -182,8 +184,9 @@ class Scan:
         try:
             # Taken before reading: a file that is still being written is then read again later.
             stamp = Stamp.of(os.stat(file.path))
+            sources = self._listings.sources(file.folder_key, file.name)
             describe = partial(
-                self._workers.call, describe_file, file.path, stamp, self._descriptors
+                self._workers.call, describe_file, file.path, stamp, sources, self._descriptors
             )
             try:
                 return stamp, describe()
@@ -226,6 +229,6 @@ def _move(db: Connection, id: int, file: File, stamp: Stamp) -> None:
 
 def _copy_of(db: Connection, id: int, stamp: Stamp) -> Described:
     content = files.content(db, id)
-    if not content.dated:
-        content = content._replace(taken=stamp.local_time)
+    if content.facts.date_source == "file":
+        content = content._replace(facts=content.facts._replace(taken=stamp.local_time))
     return Described(content, photos.thumbnail(db, id) or b"", vectors.of_photo(db, id))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from cbir.indexing import changes
+from cbir.indexing.sidecars import folder_stamp
 from cbir.indexing.walk import File, Listing, walk
 from cbir.jobs import Progress
 from cbir.paths import from_key, keys_above, last_name
@@ -164,9 +165,13 @@ class _Surveyor:
 
     def _fresh_names(self, listing: Listing, stored: StoredFolder) -> list[bytes]:
         """Compare a folder with its stored photos, and note those that are gone."""
-        self._set_state(listing.key, stored, stored._replace(mount=listing.mount, offline=False))
         with self._database.reading() as db:
             before = files.in_folder(db, stored.id)
+            # New names and new sidecars can both bring other facts.
+            same = before == listing.pictures and stored.sidecars == folder_stamp(listing.sidecars)
+            sidecars = stored.sidecars if same else None
+            now = stored._replace(mount=listing.mount, offline=False, sidecars=sidecars)
+            self._set_state(listing.key, stored, now)
             if before == listing.pictures:
                 return []
             fresh, restamped = changes.compare(db, listing, before)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cbir import images
+from cbir.indexing.sidecars import SidecarState, note_sidecar
 from cbir.indexing.stamp import Stamp, stamp_values
 from cbir.paths import folder_key, from_key
 from cbir.store.files import StampValues
@@ -70,6 +71,7 @@ class Listing:
     inode: int = 0
     pictures: dict[bytes, StampValues] = field(default_factory=dict)
     links: set[bytes] = field(default_factory=set)  # those of the pictures that are links
+    sidecars: dict[str, SidecarState] = field(default_factory=dict)
     # Names that are there but cannot be looked at, each with the error if there was one.
     unread: dict[bytes, OSError | None] = field(default_factory=dict)
     error: OSError | None = None  # why the folder itself could not be read
@@ -150,6 +152,8 @@ class _Walk:
                             below.append(entry)
                     elif images.is_picture_name(name) and not in_bundle:
                         _note_picture(listing, entry)
+                    else:
+                        note_sidecar(listing.sidecars, entry)
                 except OSError as error:
                     _note_error(listing, entry, error)
         for entry in sorted(below, key=lambda entry: entry.name, reverse=True):

@@ -1,17 +1,17 @@
 """Metadata in the formats that are made of boxes (ISO/IEC 14496-12): HEIF, AVIF, JPEG XL, CR3."""
 
 from collections.abc import Iterator
-from io import SEEK_END, BytesIO
+from io import BytesIO
 from itertools import islice
 from typing import IO
 
 from PIL.ExifTags import IFD
 
+from cbir.images.boxes import VERSION_BYTES, boxes, children, number
 from cbir.metadata import blocks, exif
-from cbir.metadata.blocks import MAX_BLOCKS, MAX_BYTES
+from cbir.metadata.blocks import MAX_BYTES
 from cbir.metadata.facts import Facts
 
-_VERSION = 4  # bytes of version and flags, which begin many boxes
 _CANON_EXIF = bytes.fromhex("85c0b687820f11e08111f4ce462b6a48")
 _XMP = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
 _MOST_ITEMS = 16  # of metadata: there is one or two for the photo, and for each of its maps
@@ -19,8 +19,8 @@ _MOST_ITEMS = 16  # of metadata: there is one or two for the photo, and for each
 
 def heif(file: IO[bytes]) -> Iterator[Facts]:
     """The `meta` box lists items, says which picture each describes, and where its bytes lie."""
-    meta = _contents(_content(file, b"meta")[_VERSION:])
-    primary = int.from_bytes(meta[b"pitm"][_VERSION:])
+    meta = dict(children(_content(file, b"meta")[VERSION_BYTES:]))
+    primary = int.from_bytes(meta[b"pitm"][VERSION_BYTES:])
     of_others = _describing_others(meta.get(b"iref", b""), primary)
     kinds = dict(islice(_metadata_items(meta[b"iinf"], of_others), _MOST_ITEMS))
     for item, in_meta, extents in _locations(meta[b"iloc"]) if kinds else ():
@@ -31,14 +31,14 @@ def heif(file: IO[bytes]) -> Iterator[Facts]:
 
 
 def jxl(file: IO[bytes]) -> Iterator[Facts]:
-    for kind, size in _boxes(file):
+    for kind, size in boxes(file):
         if kind in (b"Exif", b"xml ", b"brob"):
             yield _jxl_facts(kind, blocks.read(file, size))
 
 
 def cr3(file: IO[bytes]) -> Iterator[Facts]:
     """Each EXIF directory is a TIFF of its own."""
-    canon = _contents(_content(BytesIO(_content(file, b"moov")), _CANON_EXIF))
+    canon = dict(children(dict(children(_content(file, b"moov")))[_CANON_EXIF]))
     main, details, gps = (BytesIO(canon.get(kind, b"")) for kind in (b"CMT1", b"CMT2", b"CMT4"))
     yield exif.facts(
         exif.Directories(
@@ -50,31 +50,8 @@ def cr3(file: IO[bytes]) -> Iterator[Facts]:
     yield blocks.xmp_facts(_content(file, _XMP))
 
 
-def _boxes(file: IO[bytes]) -> Iterator[tuple[bytes, int]]:
-    """Each box's type or UUID, and the size of its content, at which the file then stands."""
-    at, end = 0, file.seek(0, SEEK_END)
-    for _ in range(MAX_BLOCKS):
-        if at + 8 > end:
-            break
-        file.seek(at)
-        size, kind = _number(file, 4), file.read(4)
-        size = _number(file, 8) if size == 1 else size or end - at
-        kind = file.read(16) if kind == b"uuid" else kind
-        at = max(at + size, file.tell())
-        yield kind, at - file.tell()
-
-
 def _content(file: IO[bytes], wanted: bytes) -> bytes:
-    return next((blocks.read(file, size) for kind, size in _boxes(file) if kind == wanted), b"")
-
-
-def _contents(boxes: bytes) -> dict[bytes, bytes]:
-    file = BytesIO(boxes)
-    return {kind: blocks.read(file, size) for kind, size in _boxes(file)}
-
-
-def _number(file: IO[bytes], size: int) -> int:
-    return int.from_bytes(file.read(size))
+    return next((blocks.read(file, size) for kind, size in boxes(file) if kind == wanted), b"")
 
 
 def _read_at(file: IO[bytes], offset: int, length: int) -> bytes:
@@ -83,9 +60,9 @@ def _read_at(file: IO[bytes], offset: int, length: int) -> bytes:
 
 
 def _metadata_items(iinf: bytes, left_out: set[int]) -> Iterator[tuple[int, bytes]]:
-    entries = BytesIO(iinf[_VERSION + (4 if iinf[0] else 2) :])
-    for _ in _boxes(entries):
-        item = _number(entries, 4 if entries.read(_VERSION)[0] > 2 else 2)
+    entries = BytesIO(iinf[VERSION_BYTES + (4 if iinf[0] else 2) :])
+    for _ in boxes(entries):
+        item = number(entries, 4 if entries.read(VERSION_BYTES)[0] > 2 else 2)
         kind = entries.read(6)[2:]
         if kind in (b"Exif", b"mime") and item not in left_out:
             yield item, kind
@@ -94,12 +71,12 @@ def _metadata_items(iinf: bytes, left_out: set[int]) -> Iterator[tuple[int, byte
 def _describing_others(iref: bytes, primary: int) -> set[int]:
     """The items that describe only other pictures than the primary one."""
     width = 4 if iref[:1] == b"\1" else 2
-    references = BytesIO(iref[_VERSION:])
+    references = BytesIO(iref[VERSION_BYTES:])
     items = set()
-    for kind, size in _boxes(references):
+    for kind, size in boxes(references):
         if kind == b"cdsc":
-            item, count = _number(references, width), _number(references, 2)
-            if primary not in (_number(references, width) for _ in range(min(count, size))):
+            item, count = number(references, width), number(references, 2)
+            if primary not in (number(references, width) for _ in range(min(count, size))):
                 items.add(item)
     return items
 
@@ -107,18 +84,18 @@ def _describing_others(iref: bytes, primary: int) -> set[int]:
 def _locations(iloc: bytes) -> Iterator[tuple[int, bool, list[tuple[int, int]]]]:
     """Each item, whether it lies inside the `meta` box, and its parts' offsets and lengths."""
     file = BytesIO(iloc)
-    version = file.read(_VERSION)[0]
+    version = file.read(VERSION_BYTES)[0]
     offset_size, length_size, base_size, index_size = (int(n, 16) for n in file.read(2).hex())
     width = 4 if version > 1 else 2
     file.read(width)  # the number of items
     while file.tell() < len(iloc) and length_size:
-        item, method = _number(file, width), _number(file, 2 if version else 0)
+        item, method = number(file, width), number(file, 2 if version else 0)
         file.read(2)  # which other file holds it
-        base = _number(file, base_size)
+        base = number(file, base_size)
         extents = []
-        for _ in range(_number(file, 2)):
+        for _ in range(number(file, 2)):
             file.read(index_size if version else 0)
-            extents.append((base + _number(file, offset_size), _number(file, length_size)))
+            extents.append((base + number(file, offset_size), number(file, length_size)))
         yield item, method == 1, extents
 
 

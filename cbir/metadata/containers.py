@@ -1,6 +1,5 @@
 """Where JPEG, PNG, WebP, GIF and TIFF keep their metadata. Pixels are skipped, not read."""
 
-import zlib
 from collections.abc import Iterator
 from email.utils import parsedate
 from typing import IO
@@ -8,6 +7,7 @@ from typing import IO
 from PIL.ExifTags import Base as Tag
 from PIL.TiffTags import UNDEFINED
 
+from cbir.images.chunks import png_text
 from cbir.metadata import blocks, dates, exif
 from cbir.metadata.blocks import MAX_BLOCKS, MAX_BYTES
 from cbir.metadata.facts import Facts, decoded
@@ -95,12 +95,8 @@ def tiff(file: IO[bytes]) -> Iterator[Facts]:
 
 @blocks.forgiving
 def _png_text_facts(chunk: bytes, kind: bytes) -> Facts:
-    name, _, text = chunk.partition(b"\0")
-    compressed = kind == b"zTXt" or (kind == b"iTXt" and text[0])
-    if kind != b"tEXt":
-        text = text[1:] if kind == b"zTXt" else text[2:].split(b"\0", 2)[2]
-    if compressed:
-        text = zlib.decompressobj().decompress(text, MAX_BYTES)
+    name, _, content = chunk.partition(b"\0")
+    text = png_text(kind, content)[:MAX_BYTES]
     match keyword := decoded(name).lower():
         case "xml:com.adobe.xmp":
             return blocks.xmp_facts(text)

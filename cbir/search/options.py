@@ -9,12 +9,13 @@ from datetime import date
 from numbers import Integral, Real
 from typing import Annotated, Any, TypedDict, cast, get_type_hints
 
-from cbir import methods
+from cbir import methods, periods
 from cbir.errors import BadOption
 from cbir.paths import AnyPath
 from cbir.text import quoted
 
 DEFAULT_K = 50
+LONGEST_TEXT = 300  # characters. Each word is one more search of the index.
 
 Region = tuple[float, float, float, float]
 ColorShares = str | Mapping[str, float] | Sequence[str]
@@ -49,6 +50,10 @@ def _is_number(value: object) -> bool:
     return isinstance(value, Real) and math.isfinite(value)
 
 
+def _is_short_text(value: object) -> bool:
+    return isinstance(value, str) and len(value) <= LONGEST_TEXT
+
+
 def _is_region(value: Any) -> bool:
     return (
         isinstance(value, Sequence)
@@ -74,6 +79,8 @@ BITS = Values("a number of bits, 0 or more", lambda bits: _is_number(bits) and b
 COUNT = Values("a whole number, 1 or more", lambda k: isinstance(k, Integral) and int(k) >= 1, int)
 JOINT = Values("cooccurrence or parzen", lambda joint: joint in ("cooccurrence", "parzen"))
 DAY = Values("a date like 2020-05-31", lambda day: bool(day_of(day)))
+PERIOD = Values("a year or a month, like 2019 or 2019-03", periods.is_period)
+SHORT_TEXT = Values(f"text of at most {LONGEST_TEXT} characters", _is_short_text)
 FOLDER = Values("a folder's path", lambda path: isinstance(path, str | os.PathLike))
 COLORS = Values("a list of colors", lambda colors: isinstance(colors, Mapping | Sequence))
 REGION = Values(
@@ -83,7 +90,27 @@ REGION = Values(
 )
 
 
-class Options(TypedDict, total=False):
+class Filters(TypedDict, total=False):
+    """The options that browsing shares with every search."""
+
+    text: Annotated[
+        str | None,
+        Option(SHORT_TEXT, "TEXT", "only photos with all these words in their names or tags"),
+    ]
+    place: Annotated[
+        str | None, Option(SHORT_TEXT, "PLACE", "only photos taken in this town, region or country")
+    ]
+    when: Annotated[
+        str | None,
+        Option(PERIOD, "PERIOD", "only photos taken in, or named after, 2019 or 2019-03"),
+    ]
+    after: Annotated[
+        Day | None, Option(DAY, "DAY", "only photos taken on or after this day, such as 2020-05-31")
+    ]
+    before: Annotated[Day | None, Option(DAY, "DAY", "only photos taken on or before this day")]
+
+
+class Options(Filters, total=False):
     """None, like empty text in a command or a request, means that an option is not given."""
 
     words: Annotated[
@@ -118,16 +145,13 @@ class Options(TypedDict, total=False):
     folder: Annotated[
         AnyPath | None, Option(FOLDER, "FOLDER", "only photos in or below this folder")
     ]
-    after: Annotated[
-        Day | None, Option(DAY, "DAY", "only photos taken on or after this day, such as 2020-05-31")
-    ]
-    before: Annotated[Day | None, Option(DAY, "DAY", "only photos taken on or before this day")]
 
 
 OPTIONS: dict[str, Option] = {
     name: hint.__metadata__[0]
     for name, hint in get_type_hints(Options, include_extras=True).items()
 }
+FILTERS = list(Filters.__annotations__)
 
 
 def check_options(given: Mapping[str, object]) -> Options:
@@ -135,6 +159,12 @@ def check_options(given: Mapping[str, object]) -> Options:
     for name, value in given.items():
         _read(name, value, from_text=False)
     return cast(Options, {name: value for name, value in given.items() if value is not None})
+
+
+def check_filters(given: Mapping[str, object]) -> None:
+    for name in given.keys() - set(FILTERS):
+        raise refuse("filter", name, FILTERS)
+    check_options(given)
 
 
 def parse_options(texts: Mapping[str, str]) -> Options:

@@ -1,17 +1,16 @@
 """Which rows a search may return: the entropy window and the filters, as a mask."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, time
 from sqlite3 import Connection
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from cbir.errors import BadOption
 from cbir.search.memory import Block
-from cbir.search.options import Options, day_of
-from cbir.store import folders, photos
+from cbir.search.options import Filters, Options, day_of
+from cbir.store import folders, photos, text_index
 
 MOST_ENTROPY = 9.0  # bits, with all 512 colors in equal shares
 
@@ -23,6 +22,7 @@ class Selection:
     folders: NDArray[np.bool_] | None = None  # by folder id; ids past its end are out
     earliest: int | None = None
     latest: int | None = None
+    photos: NDArray[np.bool_] | None = None  # by photo id, as `folders`
 
     def mask(self, block: Block) -> NDArray[np.bool_] | None:
         """The block's rows that pass, or None if all do."""
@@ -31,6 +31,8 @@ class Selection:
             tests += [block.entropies >= self.low, block.entropies <= self.high]
         if self.folders is not None:
             tests.append(self.folders.take(block.folders, mode="clip"))
+        if self.photos is not None:
+            tests.append(self.photos.take(block.ids, mode="clip"))
         if self.earliest is not None:
             tests.append(block.taken >= self.earliest)
         if self.latest is not None:
@@ -47,11 +49,17 @@ def select(db: Connection, options: Options, bits: float | None) -> Selection:
         selection = replace(selection, low=low, high=high)
     if (folder := options.get("folder")) is not None:
         inside = folders.ids_below(db, folders.resolve(db, folder))
-        selection = replace(selection, folders=folder_table(inside))
+        selection = replace(selection, folders=id_table(inside))
+    if query := text_query(db, options):
+        selection = replace(selection, photos=id_table(text_index.matching(db, query)))
     return selection
 
 
-def period(options: Options) -> tuple[int | None, int | None]:
+def text_query(db: Connection, filters: Filters) -> str | None:
+    return text_index.query(db, filters.get("text"), filters.get("place"), filters.get("when"))
+
+
+def period(options: Filters) -> tuple[int | None, int | None]:
     """From the start of the day `after` to the end of the day `before`, in the form of `taken`."""
     earliest, latest = (
         photos.seconds(datetime.combine(day_of(day), at)) if day else None
@@ -62,7 +70,8 @@ def period(options: Options) -> tuple[int | None, int | None]:
     return earliest, latest
 
 
-def folder_table(ids: Sequence[int]) -> NDArray[np.bool_]:
-    table = np.zeros(max(ids, default=0) + 2, bool)
-    table[list(ids)] = True
+def id_table(ids: ArrayLike) -> NDArray[np.bool_]:
+    chosen = np.asarray(ids, np.int64)
+    table = np.zeros(chosen.max(initial=0) + 2, bool)
+    table[chosen] = True
     return table

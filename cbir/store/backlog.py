@@ -1,8 +1,10 @@
 """The photos whose files must be read again, because a newer reader would find more in them."""
 
+from collections.abc import Iterable
 from sqlite3 import Connection
 
 from cbir.store import settings
+from cbir.store.lists import IN_LIST, id_list
 
 
 def is_current(db: Connection, task: str, version: int) -> bool:
@@ -12,6 +14,11 @@ def is_current(db: Connection, task: str, version: int) -> bool:
 def queue_all(db: Connection, task: str, version: int) -> None:
     db.execute("INSERT OR IGNORE INTO backlog SELECT id, ? FROM photos", [task])
     settings.put(db, f"{task}_version", version)
+
+
+def queue(db: Connection, task: str, photos: Iterable[int]) -> None:
+    insert = f"INSERT OR IGNORE INTO backlog SELECT id, ? FROM photos WHERE id {IN_LIST}"
+    db.execute(insert, [task, id_list(photos)])
 
 
 def share(db: Connection, photo: int, copy: int) -> None:

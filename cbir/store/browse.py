@@ -2,97 +2,209 @@
 
 import base64
 import json
+from collections import Counter
+from dataclasses import dataclass, replace
 from sqlite3 import Connection
-from typing import Any
+from typing import Any, NamedTuple
 
+from cbir import periods
 from cbir.errors import BadOption
 from cbir.paths import keys_below
-from cbir.records import Page
-from cbir.store import files, photos
+from cbir.records import Count, Page
+from cbir.store import photos, text_index
+from cbir.store.text_index import ID_BITS, ID_MASK
 
 # Each order's column, index, and whether it runs from high to low.
 ORDERS = {
     "taken": ("taken", "photos_by_taken", True),
-    "name": ("search_name", "photos_by_name", False),
+    "name": ("sort_name", "photos_by_name", False),
     "entropy": ("entropy", "photos_by_entropy", False),
 }
+FEW = 5000  # photos: so many are sorted, or counted by month, in the time of a search
+_ALL_TIME = 1 << (63 - ID_BITS)  # seconds either side of 1970, which hold every `taken`
+
+Conditions = dict[str, list[Any]]  # SQL, with the values of its parameters
 
 
-def page(
-    db: Connection,
-    *,
-    order: str,
-    limit: int,
-    cursor: str | None = None,
-    name: str | None = None,
-    folder: bytes | None = None,
-    folder_is_small: bool = False,
-) -> Page:
-    """A small folder's photos are gathered and sorted; otherwise the order's index is walked."""
-    column, index, descending = ORDERS[order]
-    backward, start = _read_cursor(cursor)
-    direction, beyond = ("DESC", "<") if descending != backward else ("ASC", ">")
-    conditions: dict[str, list[Any]] = {"missing_since IS NULL": []}
-    start_at: dict[str, list[Any]] = {}
-    if folder and folder_is_small:
-        index = "photos_by_place"
-        below = "folder IN (SELECT id FROM folders WHERE path >= ? AND path < ?)"
-        conditions[below] = [*keys_below(folder)]
-    elif folder:
-        below = "(SELECT path >= ? AND path < ? FROM folders WHERE id = folder)"
-        conditions[below] = [*keys_below(folder)]
-        if order == "taken":  # an old folder lies behind all newer photos, which need no walking
-            first, last = _dates(db, folder)[:: -1 if direction == "DESC" else 1]
-            conditions[f"? {beyond}= taken"] = [last]
-            start_at = {f"taken {beyond}= ?": [first]}
-    if name:
-        conditions["instr(search_name, ?)"] = [files.search_name(name)]
+@dataclass(frozen=True)
+class Subset:
+    """Which photos to list."""
 
-    def fetch(extra: dict[str, list[Any]], count: int) -> list[tuple[int, Any]]:
-        where = conditions | extra
-        return db.execute(
-            f"SELECT id, {column} FROM photos INDEXED BY {index} WHERE {' AND '.join(where)}"
-            f" ORDER BY {column} {direction}, id {direction} LIMIT ?",
-            [*(value for values in where.values() for value in values), count],
-        ).fetchall()
+    folder: bytes | None = None
+    name: str | None = None  # folded
+    match: str | None = None  # a query of the full-text index
+    earliest: int = -_ALL_TIME
+    latest: int = _ALL_TIME - 1
+    folder_is_small: bool = False  # so that gathering its photos beats walking past the others
 
-    if start is None:
-        rows = fetch(start_at, limit + 1)
-    else:
-        # Two queries, because SQLite would walk through all of a long run of equal values.
-        id, value = start
-        rows = fetch({f"{column} = ? AND id {beyond} ?": [value, id]}, limit + 1)
-        rows += fetch({f"{column} {beyond} ?": [value]}, limit + 1 - len(rows))
+
+class _Row(NamedTuple):
+    id: int
+    value: Any  # in the order's column
+
+
+def page(db: Connection, subset: Subset, order: str, cursor: str | None, limit: int) -> Page:
+    backward, start = _read_cursor(cursor, order)
+    descending = ORDERS[order][2] != backward
+    subset = _within_folders_dates(db, subset) if order == "taken" else subset
+    rows = _rows(db, subset, order, descending, start, limit + 1)
     onward = _cursor(backward, rows[limit - 1]) if len(rows) > limit else None
     back = _cursor(not backward, rows[0]) if start and rows else None
-    found = photos.get(db, (id for id, _ in rows[:limit]))
+    if start and cursor and periods.is_period(cursor):  # a jump need not have passed any photo
+        back = _cursor(True, start) if _rows(db, subset, order, False, start, 1) else None
+    found = photos.get(db, (row.id for row in rows[:limit]))
     return Page(found[::-1], back, onward) if backward else Page(found, onward, back)
 
 
-def _dates(db: Connection, folder: bytes) -> tuple[int, int]:
-    """The earliest and the latest `taken` below a folder."""
+def months(db: Connection, subset: Subset) -> list[Count]:
+    """Newest first. A subset of more than `FEW` photos gets the library's months, uncounted."""
+    counts = dict(db.execute("SELECT month, photos FROM month_counts WHERE photos"))
+    if subset != Subset():
+        subset = _within_folders_dates(db, subset)
+        if (few := _months_if_few(db, subset)) is not None:
+            counts = Counter(few)
+        else:
+            spans = {month: [*map(photos.seconds, periods.span(month))] for month in counts}
+            counts = {
+                month: None
+                for month, (first, last) in spans.items()
+                if last >= subset.earliest and first <= subset.latest
+            }
+    return [Count(month, counts[month]) for month in sorted(counts, reverse=True)]
+
+
+def places(db: Connection) -> list[Count]:
+    rows = db.execute("SELECT * FROM place_counts WHERE photos ORDER BY photos DESC, place")
+    return [Count(*row) for row in rows]
+
+
+def _rows(
+    db: Connection, subset: Subset, order: str, descending: bool, start: _Row | None, count: int
+) -> list[_Row]:
+    """The photos that follow `start` in an order."""
+    column, index, _ = ORDERS[order]
+    direction, beyond = ("DESC", "<") if descending else ("ASC", ">")
+    ordering = f"ORDER BY {column} {direction}, id {direction}"
+    if subset.match and order == "taken":
+        source, conditions = _from_matches(subset, start, descending)
+        ordering, start = f"ORDER BY photo_text.rowid {direction}", None
+    elif subset.match and _months_if_few(db, Subset(match=subset.match)) is not None:
+        source, conditions = _from_matches(subset)
+    else:
+        source, conditions = _from_index(subset, index)
+        if start and order == "taken":  # SQLite might seek to the period's end, not to `start`
+            (end,) = conditions.pop(f"taken {beyond}= ?")
+            if (end < start.value) if descending else (end > start.value):
+                start = _Row(ID_MASK if descending else 0, end)
+
+    def fetch(more: Conditions, count: int) -> list[_Row]:
+        rows = _select(db, f"id, {column}", source, conditions | more, ordering, count)
+        return [_Row(*row) for row in rows]
+
+    if start is None:
+        return fetch({}, count)
+    # Two queries, because SQLite would walk through all of a long run of equal values.
+    rows = fetch({f"{column} = ? AND id {beyond} ?": [start.value, start.id]}, count)
+    return rows + fetch({f"{column} {beyond} ?": [start.value]}, count - len(rows))
+
+
+def _from_index(subset: Subset, index: str) -> tuple[str, Conditions]:
+    """A small folder's photos are gathered and sorted; otherwise the order's index is walked."""
+    conditions = _tests(subset) | {
+        "missing_since IS NULL": [],
+        "taken >= ?": [subset.earliest],
+        "taken <= ?": [subset.latest],
+    }
+    if subset.folder and subset.folder_is_small:
+        index = "photos_by_place"
+        below = "folder IN (SELECT id FROM folders WHERE path >= ? AND path < ?)"
+        conditions[below] = [*keys_below(subset.folder)]
+    if subset.match:
+        matches = f"+id IN (SELECT rowid & {ID_MASK} FROM photo_text WHERE photo_text MATCH ?)"
+        conditions[matches] = [subset.match]
+    return f"photos INDEXED BY {index}", conditions
+
+
+def _from_matches(
+    subset: Subset, start: _Row | None = None, descending: bool = False
+) -> tuple[str, Conditions]:
+    """The full-text index is in the order of the timeline, so dates are a range of its keys."""
+    low, high = subset.earliest << ID_BITS, (subset.latest << ID_BITS) + ID_MASK
+    if start:
+        key = (start.value << ID_BITS) + start.id
+        low, high = (low, min(high, key - 1)) if descending else (max(low, key + 1), high)
+    return f"photo_text CROSS JOIN photos ON id = photo_text.rowid & {ID_MASK}", _tests(subset) | {
+        "photo_text MATCH ?": [subset.match],
+        "photo_text.rowid BETWEEN ? AND ?": [low, high],
+    }
+
+
+def _tests(subset: Subset) -> Conditions:
+    """The conditions that no index finds, and that are tried on each photo."""
+    conditions: Conditions = {}
+    if subset.folder:
+        below = "(SELECT path >= ? AND path < ? FROM folders WHERE id = folder)"
+        conditions[below] = [*keys_below(subset.folder)]
+    if subset.name:
+        conditions["instr(search_name, ?)"] = [subset.name]
+    return conditions
+
+
+def _select(
+    db: Connection, columns: str, source: str, conditions: Conditions, ordering: str, count: int
+) -> list[Any]:
+    return db.execute(
+        f"SELECT {columns} FROM {source} WHERE {' AND '.join(conditions)} {ordering} LIMIT ?",
+        [*(value for values in conditions.values() for value in values), count],
+    ).fetchall()
+
+
+def _months_if_few(db: Connection, subset: Subset) -> list[str] | None:
+    """The month of each photo, unless there are more than `FEW`."""
+    # A prefix costs as much as it has matches. Whole words may show at once that they are many.
+    for match in dict.fromkeys([text_index.whole_words(subset.match), subset.match]):
+        part = replace(subset, match=match)
+        source = _from_matches(part) if match else _from_index(part, "photos_by_taken")
+        rows = _select(db, "month", *source, "", FEW + 1)
+        if len(rows) > FEW:
+            return None
+    return [month for (month,) in rows]
+
+
+def _within_folders_dates(db: Connection, subset: Subset) -> Subset:
+    """An old folder lies behind all newer photos, which then need no walking."""
+    if not subset.folder:
+        return subset
     earliest, latest = db.execute(
         "SELECT min((SELECT min(taken) FROM photos WHERE folder = folders.id)),"
         " max((SELECT max(taken) FROM photos WHERE folder = folders.id))"
         " FROM folders WHERE path >= ? AND path < ?",
-        keys_below(folder),
+        keys_below(subset.folder),
     ).fetchone()
-    return earliest, latest
+    return replace(
+        subset, earliest=max(subset.earliest, earliest or 0), latest=min(subset.latest, latest or 0)
+    )
 
 
-def _cursor(backward: bool, row: tuple[int, Any]) -> str:
+def _cursor(backward: bool, row: _Row) -> str:
     return base64.urlsafe_b64encode(json.dumps([backward, *row]).encode()).decode()
 
 
-def _read_cursor(cursor: str | None) -> tuple[bool, tuple[int, Any] | None]:
+def _read_cursor(cursor: str | None, order: str) -> tuple[bool, _Row | None]:
     if not cursor or cursor == "last":
         return bool(cursor), None
+    if order == "taken" and periods.is_period(cursor):
+        return False, _Row(ID_MASK, photos.seconds(periods.span(cursor)[1]))
     try:
-        match json.loads(base64.urlsafe_b64decode(cursor[:4096])):
-            case [bool(backward), int(id), str(name)] if abs(id) < 2**63:
-                return backward, (id, name.encode().decode())
-            case [bool(backward), int(id), int(value) | float(value)] if abs(id) < 2**63:
-                return backward, (id, float(value))
+        match [order, json.loads(base64.urlsafe_b64decode(cursor[:4096]))]:
+            case [_, [_, int(id), _]] if not 0 <= id <= ID_MASK:
+                pass
+            case ["taken", [bool(backward), int(id), int(taken)]] if abs(taken) < _ALL_TIME - 1:
+                return backward, _Row(id, taken)
+            case ["name", [bool(backward), int(id), str(name)]]:
+                return backward, _Row(id, name.encode().decode())
+            case ["entropy", [bool(backward), int(id), int(bits) | float(bits)]]:
+                return backward, _Row(id, float(bits))
     except (ValueError, OverflowError, RecursionError):
         pass
     raise BadOption("That cursor is not one of ours. Start again from the first page.")

@@ -12,7 +12,7 @@ from datetime import date
 from pathlib import Path
 
 from cbir.errors import BadLibrary
-from cbir.store import format, locks, partials, wal
+from cbir.store import format, locks, partials, text_index, wal
 from cbir.store.failures import DAMAGED, explained, trying
 
 log = logging.getLogger(__name__)
@@ -126,6 +126,7 @@ class Database:
             "PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST;"
             "PRAGMA journal_size_limit = 67108864; PRAGMA temp_store = MEMORY;"
         )
+        text_index.define_functions(db)
         return db
 
     @contextmanager

@@ -1,15 +1,14 @@
 """What indexing reads and writes: where each photo's file is, and what was in it."""
 
-import os
 import time
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from sqlite3 import Connection
 from typing import NamedTuple
 
 from cbir.paths import keys_below
+from cbir.store.facts import StoredFacts
 from cbir.store.lists import IN_LIST, id_list
-from cbir.text import printable
+from cbir.store.text_index import search_name, sort_name
 
 StampValues = tuple[int, int, int, int]  # size, modified, inode, changed
 
@@ -26,18 +25,16 @@ class Place(NamedTuple):
 
 
 class Content(NamedTuple):
-    """What follows from a file's bytes, and its date."""
+    """What follows from a file's bytes, and its facts."""
 
     digest: bytes
     width: int
     height: int
     format: str
-    taken: int
-    dated: bool
-    camera: str | None
     damaged: bool
     compound: bool
     entropy: float
+    facts: StoredFacts
 
 
 class Known(NamedTuple):
@@ -63,14 +60,10 @@ _KNOWN = (
     "SELECT photos.id, path, name, size, modified, inode, changed, digest,"
     " missing_since IS NOT NULL, offline FROM photos CROSS JOIN folders ON folders.id = folder"
 )
-_PLACE = ", ".join([*Place._fields, "search_name"])
-_CONTENT = ", ".join(Content._fields)
+_PLACE = ", ".join([*Place._fields, "search_name", "sort_name"])
+_OWN_FIELDS = len(Content._fields) - 1  # those before the facts
+_CONTENT = ", ".join([*Content._fields[:_OWN_FIELDS], *StoredFacts._fields])
 _MOST_TWINS = 32  # a thousand copies of one file must not cost a million comparisons
-
-
-def search_name(name: str) -> str:
-    """A file name as it is ordered and found: whatever its case, or its form in Unicode."""
-    return unicodedata.normalize("NFKC", printable(name)).casefold()
 
 
 def in_folder(db: Connection, folder: int) -> dict[bytes, StampValues]:
@@ -141,11 +134,12 @@ def with_digest(db: Connection, digest: bytes) -> list[Known]:
 
 
 def content(db: Connection, id: int) -> Content:
-    return Content(*db.execute(f"SELECT {_CONTENT} FROM photos WHERE id = ?", [id]).fetchone())
+    row = db.execute(f"SELECT {_CONTENT} FROM photos WHERE id = ?", [id]).fetchone()
+    return Content._make([*row[:_OWN_FIELDS], StoredFacts._make(row[_OWN_FIELDS:])])
 
 
 def add(db: Connection, place: Place, content: Content, thumbnail: bytes) -> int:
-    values = [*_place_values(place), *content]
+    values = [*_place_values(place), *_content_values(content)]
     insert = f"INSERT INTO photos ({_PLACE}, {_CONTENT}) VALUES ({_marks(values)})"
     id = db.execute(insert, values).lastrowid or 0
     db.execute("INSERT INTO thumbnails VALUES (?, ?)", [id, thumbnail])
@@ -156,7 +150,8 @@ def replace(db: Connection, id: int, content: Content, thumbnail: bytes) -> None
     """Give a photo new content. What was derived from the old content goes."""
     db.execute("DELETE FROM vectors WHERE key IN (SELECT (id << 32) + ? FROM descriptors)", [id])
     db.execute("DELETE FROM dismissals WHERE photo = ?", [id])
-    db.execute(f"UPDATE photos SET ({_CONTENT}) = ({_marks(content)}) WHERE id = ?", [*content, id])
+    values = _content_values(content)
+    db.execute(f"UPDATE photos SET ({_CONTENT}) = ({_marks(values)}) WHERE id = ?", [*values, id])
     db.execute("UPDATE thumbnails SET jpeg = ? WHERE photo = ?", [thumbnail, id])
 
 
@@ -178,7 +173,11 @@ def restamp(db: Connection, folder: int, stamps: Mapping[bytes, StampValues]) ->
 
 def set_file_time(db: Connection, id: int, time: int) -> None:
     """A photo that has no date of its own goes by its file's time."""
-    db.execute("UPDATE photos SET taken = ? WHERE id = ? AND NOT dated", [time, id])
+    db.execute(
+        "UPDATE photos SET taken = :time"
+        " WHERE id = :id AND date_source = 'file' AND taken != :time",
+        {"time": time, "id": id},
+    )
 
 
 def set_entropy(db: Connection, id: int, entropy: float) -> None:
@@ -215,7 +214,11 @@ def forget(db: Connection, ids: Sequence[int]) -> None:
 
 
 def _place_values(place: Place) -> list[object]:
-    return [*place, search_name(os.fsdecode(place.name))]
+    return [*place, search_name(place.name), sort_name(place.name)]
+
+
+def _content_values(content: Content) -> list[object]:
+    return [*content[:_OWN_FIELDS], *content.facts]
 
 
 def _marks(values: Sequence[object]) -> str:

@@ -47,6 +47,7 @@ class StoredFolder(NamedTuple):
     mount: bytes | None
     offline: bool
     photos: int
+    sidecars: int | None  # their stamp; None until checked against the photos
 
 
 def scope(db: Connection) -> Scope:
@@ -77,10 +78,14 @@ def _is_known(db: Connection, key: bytes) -> bool:
 
 def add_root(db: Connection, key: bytes) -> None:
     db.execute("INSERT OR IGNORE INTO roots (path) VALUES (?)", [key])
+    _set_words(db, key)
 
 
 def remove_root(db: Connection, key: bytes) -> None:
     db.execute("DELETE FROM roots WHERE path = ?", [key])
+    for inner in scope(db).roots:
+        if inner.startswith(key):
+            _set_words(db, inner)
 
 
 def root_states(db: Connection) -> dict[bytes, RootState]:
@@ -123,10 +128,11 @@ def relocate(db: Connection, old: bytes, new: bytes) -> None:
         )
     db.execute(f"UPDATE folders SET mount = NULL, offline = 0 WHERE {_BELOW}", keys_below(new))
     db.execute(f"UPDATE roots SET state = 'online' WHERE {_BELOW}", keys_below(new))
+    _set_words(db, new)
 
 
 def stored(db: Connection) -> dict[bytes, StoredFolder]:
-    rows = db.execute("SELECT path, id, mount, offline, photos FROM folders")
+    rows = db.execute("SELECT path, id, mount, offline, photos, sidecars FROM folders")
     return {path: StoredFolder(*rest) for path, *rest in rows}
 
 
@@ -135,15 +141,24 @@ def ensure(db: Connection, key: bytes, mount: bytes | None) -> int:
     row = db.execute("SELECT id FROM folders WHERE path = ?", [key]).fetchone()
     if row:
         return int(row[0])
-    return (
-        db.execute("INSERT INTO folders (path, mount) VALUES (?, ?)", [key, mount]).lastrowid or 0
-    )
+    insert = f"INSERT INTO folders (path, mount, words) VALUES (:path, :mount, {_words(':path')})"
+    return db.execute(insert, {"path": key, "mount": mount}).lastrowid or 0
+
+
+def _set_words(db: Connection, key: bytes) -> None:
+    db.execute(f"UPDATE folders SET words = {_words('path')} WHERE {_BELOW}", keys_below(key))
+
+
+def _words(path: str) -> str:
+    """SQL for the words of a folder's path, from the outermost added folder down."""
+    roots = "(SELECT path AS root FROM roots)"
+    return f"folder_words({path}, (SELECT min(root) FROM {roots} WHERE instr({path}, root) = 1))"
 
 
 def set_states(db: Connection, states: Iterable[StoredFolder]) -> None:
     db.executemany(
-        "UPDATE folders SET mount = ?, offline = ? WHERE id = ?",
-        [(state.mount, state.offline, state.id) for state in states],
+        "UPDATE folders SET mount = ?, offline = ?, sidecars = ? WHERE id = ?",
+        [(state.mount, state.offline, state.sidecars, state.id) for state in states],
     )
 
 

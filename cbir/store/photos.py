@@ -13,8 +13,9 @@ from cbir.store.lists import id_list
 EPOCH = datetime(1970, 1, 1)  # `taken` counts seconds of local time from here
 ENTROPY_STEPS = 90
 COLUMNS = (
-    "photos.id, folders.path, name, size, width, height, format, taken, dated, camera, entropy,"
-    " digest, damaged, compound, offline"
+    "photos.id, folders.path, name, size, width, height, format, entropy, digest, damaged,"
+    " compound, offline, taken, date_source, date_precision, captured, camera, latitude,"
+    " longitude, place, keywords, people, title, caption, rating"
 )
 _BY_IDS = (
     "FROM json_each(?) AS wanted CROSS JOIN photos ON photos.id = wanted.value"
@@ -28,8 +29,10 @@ def seconds(moment: datetime) -> int:
 
 def from_row(row: tuple[Any, ...]) -> Photo:
     """A photo from `COLUMNS`."""
-    id, folder, name, size, width, height, format, taken, dated, camera, entropy, digest = row[:12]
-    damaged, compound, offline = map(bool, row[12:15])
+    id, folder, name, size, width, height, format, entropy, digest = row[:9]
+    damaged, compound, offline = map(bool, row[9:12])
+    taken, date_source, date_precision, captured, camera, latitude, longitude = row[12:19]
+    place, keywords, people, title, caption, rating = row[19:25]
     return Photo(
         id=id,
         path=from_key(folder + name),
@@ -38,13 +41,24 @@ def from_row(row: tuple[Any, ...]) -> Photo:
         height=height,
         format=format,
         taken=(EPOCH + timedelta(seconds=taken)).isoformat(),
-        dated=bool(dated),
+        dated=date_source != "file",
         camera=camera,
         entropy=entropy,
         digest=digest.hex(),
         damaged=damaged,
         compound=compound,
         offline=offline,
+        date_source=date_source,
+        date_precision=date_precision,
+        captured=captured,
+        latitude=latitude,
+        longitude=longitude,
+        place=place,
+        keywords=keywords.split("\n") if keywords else [],
+        people=people.split("\n") if people else [],
+        title=title,
+        caption=caption,
+        rating=rating,
     )
 
 

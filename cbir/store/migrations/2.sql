@@ -21,3 +21,75 @@ CREATE TABLE backlog (
     task TEXT NOT NULL,
     PRIMARY KEY (photo, task)
 ) WITHOUT ROWID;
+
+-- Dates, places and tags. Names can be found at once; a scan reads the rest from the files.
+ALTER TABLE folders ADD COLUMN words TEXT NOT NULL DEFAULT '';
+ALTER TABLE folders ADD COLUMN sidecars INTEGER;
+ALTER TABLE photos ADD COLUMN sort_name TEXT NOT NULL DEFAULT '';
+ALTER TABLE photos ADD COLUMN date_source TEXT NOT NULL DEFAULT 'file';
+ALTER TABLE photos ADD COLUMN date_precision TEXT NOT NULL DEFAULT 'second';
+ALTER TABLE photos ADD COLUMN captured TEXT;
+ALTER TABLE photos ADD COLUMN latitude REAL;
+ALTER TABLE photos ADD COLUMN longitude REAL;
+ALTER TABLE photos ADD COLUMN place TEXT;
+ALTER TABLE photos ADD COLUMN location TEXT;
+ALTER TABLE photos ADD COLUMN keywords TEXT;
+ALTER TABLE photos ADD COLUMN people TEXT;
+ALTER TABLE photos ADD COLUMN title TEXT;
+ALTER TABLE photos ADD COLUMN caption TEXT;
+ALTER TABLE photos ADD COLUMN rating INTEGER;
+ALTER TABLE photos ADD COLUMN facts_stamp INTEGER;
+ALTER TABLE photos ADD COLUMN
+    month TEXT AS (strftime(iif(date_precision = 'year', '%Y', '%Y-%m'), taken, 'unixepoch'));
+DROP INDEX photos_by_name;
+UPDATE folders SET words = folder_words(
+    path, (SELECT min(path) FROM roots WHERE instr(folders.path, path) = 1)
+);
+UPDATE photos SET search_name = search_name(name), sort_name = sort_name(name),
+    date_source = iif(dated, 'exif', 'file'),
+    captured = iif(dated, strftime('%Y-%m-%dT%H:%M:%S', taken, 'unixepoch'), NULL);
+ALTER TABLE photos DROP COLUMN dated;
+CREATE INDEX photos_by_name ON photos (sort_name, id, folder, taken, search_name)
+    WHERE missing_since IS NULL;
+
+CREATE TABLE month_counts (month TEXT PRIMARY KEY, photos INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE place_counts (place TEXT PRIMARY KEY, photos INTEGER NOT NULL) WITHOUT ROWID;
+
+CREATE VIRTUAL TABLE photo_text USING fts5 (terms, tokenize = ascii, columnsize = 0);
+CREATE VIEW text_rows (photo, folder, key, terms) AS
+SELECT photos.id, folder, (taken << 29) + photos.id, folders.words || ' ' ||
+    photo_terms(name, month, place, rating, camera, location, keywords, people, title, caption)
+FROM photos JOIN folders ON folders.id = folder WHERE missing_since IS NULL;
+INSERT INTO month_counts
+SELECT month, count(*) FROM photos WHERE missing_since IS NULL GROUP BY month;
+INSERT INTO photo_text (rowid, terms) SELECT key, terms FROM text_rows ORDER BY key;
+
+CREATE VIEW timeline_tally (month, place, sign) AS SELECT 0, 0, 0 WHERE 0;
+CREATE TRIGGER count_on_timeline INSTEAD OF INSERT ON timeline_tally WHEN new.sign BEGIN
+    INSERT INTO month_counts VALUES (new.month, new.sign)
+    ON CONFLICT (month) DO UPDATE SET photos = photos + excluded.photos;
+    INSERT INTO place_counts SELECT new.place, new.sign WHERE new.place IS NOT NULL
+    ON CONFLICT (place) DO UPDATE SET photos = photos + excluded.photos;
+END;
+
+CREATE TRIGGER facts_added AFTER INSERT ON photos BEGIN
+    INSERT INTO timeline_tally VALUES (new.month, new.place, new.missing_since IS NULL);
+    INSERT INTO photo_text (rowid, terms) SELECT key, terms FROM text_rows WHERE photo = new.id;
+END;
+
+CREATE TRIGGER facts_changed AFTER UPDATE OF folder, name, taken, missing_since ON photos BEGIN
+    INSERT INTO timeline_tally VALUES (old.month, old.place, -(old.missing_since IS NULL));
+    INSERT INTO timeline_tally VALUES (new.month, new.place, new.missing_since IS NULL);
+    DELETE FROM photo_text WHERE rowid = (old.taken << 29) + old.id;
+    INSERT INTO photo_text (rowid, terms) SELECT key, terms FROM text_rows WHERE photo = new.id;
+END;
+
+CREATE TRIGGER facts_removed AFTER DELETE ON photos BEGIN
+    INSERT INTO timeline_tally VALUES (old.month, old.place, -(old.missing_since IS NULL));
+    DELETE FROM photo_text WHERE rowid = (old.taken << 29) + old.id;
+END;
+
+CREATE TRIGGER folder_renamed AFTER UPDATE OF words ON folders WHEN new.words != old.words BEGIN
+    REPLACE INTO photo_text (rowid, terms)
+    SELECT key, terms FROM text_rows WHERE folder = new.id ORDER BY key;
+END;

@@ -1,0 +1,128 @@
+"""The full-text index of names and tags: the words that go into it, and the queries that ask it.
+
+Words are split and folded here, not by SQLite, whose tokenizers do neither for every script.
+A row's key is `taken` and then the id, so that matches come in the order of the timeline.
+"""
+
+import os
+import re
+from collections.abc import Callable
+from sqlite3 import Connection
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cbir import periods
+from cbir.text import folded
+
+ID_BITS = 29  # of a key; schema.sql has the same number
+ID_MASK = (1 << ID_BITS) - 1
+NOTHING = '"∅"'  # a query that no photo matches
+
+# Thai, Lao, Tibetan, Burmese, Khmer, Japanese, Chinese, Korean and emoji. Each of their characters
+# counts as a word, and a query's characters must follow one another.
+_UNSPACED = (
+    "\u0e00-\u109f\u1780-\u17ff\u2600-\u2604\u2606-\u27bf\u3005-\u3007\u3041-\u30fa\u30fc-\u9fff"
+    "\uac00-\ud7a3\U0001f300-\U0001faff\U00020000-\U0003ffff"
+)
+_RUN = re.compile(rf"(?:[^\W_]|[{_UNSPACED}])+")
+_WORD = re.compile(rf"[{_UNSPACED}]|\d+|[^\W\d_{_UNSPACED}]+")  # "DSC0042" is two words
+_STARS = re.compile(r"\b([1-5])[ -]?stars?\b")
+_NUMBER = re.compile(r"0*([0-9]+)")
+# Terms that are no words begin with one of these signs, which users' text never yields.
+_PLACE, _PLACE_PART, _DATE, _RATING = "§", "¶", "†", "★"
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(folded(text))
+
+
+def search_name(name: bytes) -> str:
+    """A file name as `name` finds it."""
+    return folded(os.fsdecode(name))
+
+
+def sort_name(name: bytes) -> str:
+    """A file name as it is ordered: each number follows its count of digits, so 9 precedes 10."""
+    return _NUMBER.sub(lambda number: f"{len(number[1]):03}{number[1]}", search_name(name))
+
+
+def define_functions(db: Connection) -> None:
+    """The triggers of schema.sql and the migrations call these."""
+    functions: list[Callable[..., str]] = [search_name, sort_name, folder_words, photo_terms]
+    for function in functions:
+        db.create_function(function.__name__, -1, function, deterministic=True)
+
+
+def query(db: Connection, text: str | None, place: str | None, when: str | None) -> str | None:
+    """The FTS5 query for these filters, or None if none is set. Users' text is only ever words."""
+    parts = []
+    if text and not text.isspace():
+        parts.append(_text_query(text))
+    if place and not place.isspace():
+        parts.append(_place_query(db, place))
+    if when:
+        parts.append(_period_query(when))
+    return " AND ".join(parts) or None
+
+
+def whole_words(query: str | None) -> str | None:
+    """The query for those of its matches that need no prefix."""
+    return query and query.replace('"*', '"')
+
+
+def matching(db: Connection, query: str) -> NDArray[np.int64]:
+    """The ids of all photos that match. As one text they come five times as fast as in rows."""
+    (ids,) = db.execute(
+        f"SELECT group_concat(rowid & {ID_MASK}) FROM photo_text WHERE photo_text MATCH ?", [query]
+    ).fetchone()
+    return np.fromstring(ids or "", np.int64, sep=",")
+
+
+def _text_query(text: str) -> str:
+    text = folded(text)
+    ratings = [f'"{_RATING}{stars}"' for stars in _STARS.findall(text)]
+    runs = dict.fromkeys(_RUN.findall(_STARS.sub(" ", text)))
+    phrases = [f'"{" ".join(_WORD.findall(run))}"*' for run in runs]
+    return " AND ".join(ratings + phrases) or NOTHING
+
+
+def _place_query(db: Connection, place: str) -> str:
+    """A place's whole name means just that place. Otherwise each part may be any part of one."""
+    whole = f'"{_term(_PLACE, place)}"'
+    is_whole = "SELECT 1 FROM photo_text WHERE photo_text MATCH ?"
+    if "," in place and db.execute(is_whole, [whole]).fetchone():
+        return whole
+    parts = [f'"{_term(_PLACE_PART, part)}"' for part in place.split(",") if words(part)]
+    return " AND ".join(parts) or NOTHING
+
+
+def _period_query(when: str) -> str:
+    """Taken in a year, or a month such as "2019-03", or named after it."""
+    year, _, month = when.partition("-")
+    if not month:
+        return f'("{_DATE}{year}" OR "{year}"*)'
+    named = f'"{year} {month}" OR "{year}{month}"* OR ("{year}" AND "{periods.month_name(when)}")'
+    return f'("{_DATE}{year}{month}" OR {named})'
+
+
+def _term(sign: str, text: str) -> str:
+    return sign + "".join(words(text))
+
+
+def folder_words(path: bytes, root: bytes | None) -> str:
+    """From the added folder's own name down. Above it are such names as "home" and "Volumes"."""
+    above = root[:-1].rpartition(b"/")[0] if root else b""
+    return " ".join(words(os.fsdecode(path.removeprefix(above))))
+
+
+def photo_terms(
+    name: bytes, month: str, place: str | None, rating: int | None, *texts: str | None
+) -> str:
+    terms = words(" ".join(filter(None, (os.fsdecode(name), place, *texts))))
+    terms += {_DATE + month[:4], _DATE + month.replace("-", "")}
+    if place:
+        terms += [_term(_PLACE, place), *(_term(_PLACE_PART, part) for part in place.split(","))]
+    if rating:
+        terms.append(f"{_RATING}{rating}")
+    return " ".join(terms)

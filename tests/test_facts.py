@@ -1,0 +1,130 @@
+"""Dates, places and tags in the library, and how scans keep them true."""
+
+import os
+import shutil
+from datetime import datetime
+
+import pytest
+
+from tests.pictures import save, scene
+from tests.tagged import LAGOS, exif, takeout, xmp
+
+pytestmark = [pytest.mark.changes_photos, pytest.mark.usefixtures("_no_workers")]
+
+
+def photo_at(path, seed=0, **options):
+    return save(scene(seed, (40, 30)), path, **options)
+
+
+def by_name(library, **filters):
+    return {photo.name: photo for photo in library.browse(**filters).photos}
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path / "pictures"
+
+
+def test_a_photo_has_its_facts(library, folder):
+    tags = exif("2019:07:05 10:11:12", LAGOS, {"SubsecTimeOriginal": "5"}, Model="X100")
+    packet = xmp(dc_subject=["sea", "sand"], dc_description="Low tide", xmp_Rating=4)
+    photo_at(folder / "a.jpg", exif=tags, xmp=packet)
+    (folder / "a.jpg.json").write_bytes(takeout(1_000_000_000, people=[{"name": "Rui"}]))
+    library.index(folder)
+    (photo,) = library.browse().photos
+    assert (photo.taken, photo.dated, photo.date_source) == ("2019-07-05T10:11:12", True, "exif")
+    assert (photo.captured, photo.camera) == ("2019-07-05T10:11:12.500000", "X100")
+    assert (photo.latitude, photo.longitude) == pytest.approx(LAGOS)
+    assert (photo.place, photo.caption, photo.rating) == ("Lagos, Faro, Portugal", "Low tide", 4)
+    assert (photo.keywords, photo.people) == (["sea", "sand"], ["Rui"])
+    assert len({photo, library.photo(photo.id)}) == 1
+
+
+def test_a_rescan_sees_a_sidecar_come_change_and_go_without_decoding(library, folder, decoded):
+    photo_at(folder / "a.jpg", exif=exif("2000:01:01 10:00:00"))
+    library.index(folder)
+    before, sidecar = by_name(library)["a.jpg"], folder / "a.xmp"
+    for year, word in (("1985", "alpha"), ("1986", "bravo")):
+        sidecar.write_bytes(xmp(photoshop_DateCreated=year, dc_subject=[word]))
+        os.utime(sidecar, (0, 0))  # as long and as old as the one before
+        library.index()
+        photo = by_name(library, text=word, before=f"{year}-12-31")["a.jpg"]
+        assert (photo.date_precision, photo.date_source) == ("year", "sidecar")
+        assert [(month.name, month.photos) for month in library.months()] == [(year, 1)]
+        assert library.search(scene(0), text=word, after=f"{year}-01-01").compared == 1
+    assert by_name(library, text="alpha") == {}
+    sidecar.unlink()
+    library.index()
+    assert by_name(library) == {"a.jpg": before}
+    assert decoded == ["a.jpg"]
+
+
+def test_an_unchanged_rescan_reads_no_facts(library, folder, monkeypatch):
+    photo_at(folder / "a.jpg")
+    (folder / "a.jpg.json").write_bytes(takeout(1_000_000_000))
+    library.index(folder)
+    monkeypatch.delattr("cbir.metadata.read")
+    monkeypatch.delattr("cbir.metadata.find_sidecars")
+    assert library.index().unchanged == 1
+
+
+def test_a_new_name_or_folder_brings_its_own_date_and_words(library, folder, decoded):
+    path = photo_at(folder / "Algarve" / "IMG-20190305-WA0003.jpg")
+    os.utime(path, (0, datetime(2021, 5, 6).timestamp()))
+    library.index(folder)
+    (before,) = library.browse(text="algarve wa0003", when="2019-03").photos
+    shutil.copy2(path, folder / "Screenshot_20200102-030405.jpg")
+    library.index()
+    (folder / "Algarve").rename(folder / "Minho")
+    (folder / "Minho" / path.name).rename(folder / "Minho" / "Oma.jpg")
+    library.index()
+    (moved,) = library.browse(text="minho oma").photos
+    assert (moved.id, moved.taken, moved.dated) == (before.id, "2021-05-06T00:00:00", False)
+    assert [photo.taken for photo in library.browse(text="screen").photos] == [
+        "2020-01-02T03:04:05"
+    ]
+    assert by_name(library, text="algarve") == {}
+    assert len(decoded) == 1
+
+
+def test_folders_give_their_words_from_the_added_one_down(library, tmp_path):
+    photo_at(tmp_path / "Archive" / "Family" / "a.jpg")
+    library.index(tmp_path / "Archive" / "Family")
+
+    def found():
+        return [word for word in ("archive", "family", "vault") if by_name(library, text=word)]
+
+    assert found() == ["family"]
+    library.add_folder(tmp_path / "Archive")
+    assert found() == ["archive", "family"]
+    (tmp_path / "Archive").rename(tmp_path / "Vault")
+    library.relocate(tmp_path / "Archive", tmp_path / "Vault")
+    assert found() == ["family", "vault"]
+    library.remove_folder(tmp_path / "Vault")
+    assert found() == ["family"]
+
+
+def test_counts_and_words_leave_and_return_with_a_photo(library, folder, tmp_path):
+    path = photo_at(folder / "a.jpg", exif=exif("2019:07:05 10:11:12", LAGOS))
+    photo_at(folder / "b.jpg", 1, exif=exif("2018:01:05 10:11:12"))
+
+    def counts():
+        library.index(folder)
+        return len(library.months()), len(library.places()), len(by_name(library, text="lagos"))
+
+    assert counts() == (2, 1, 1)
+    path.rename(tmp_path / "a.jpg")
+    assert counts() == (1, 0, 0)
+    (tmp_path / "a.jpg").rename(path)
+    assert counts() == (2, 1, 1)
+    library.remove_folder(folder)
+    assert library.months() == library.places() == []
+
+
+def test_a_chat_forward_is_still_a_copy_of_its_original(library, folder):
+    save(scene(1, (640, 480)), folder / "a.jpg", quality=92, exif=exif("2019:03:01 10:00:00"))
+    save(scene(1, (320, 240)), folder / "IMG-20190305-WA0003.jpg")
+    library.index(folder)
+    library.duplicates.find()
+    spares = [os.path.basename(spare.path) for spare in library.duplicates.spares().spares]
+    assert spares == ["IMG-20190305-WA0003.jpg"]
