@@ -119,40 +119,73 @@ CREATE TABLE changes (revision INTEGER PRIMARY KEY AUTOINCREMENT, photo INTEGER 
 
 -- Pairs of contents that the search for duplicates has compared, so that it need not again.
 CREATE TABLE comparisons (
-    first BLOB NOT NULL,
+    first BLOB NOT NULL,                   -- the smaller digest
     second BLOB NOT NULL,
-    verdict INTEGER NOT NULL,
+    first_holds INTEGER,                   -- flags of what the second lacks; NULL for two pictures
+    second_holds INTEGER,
     PRIMARY KEY (first, second)
 ) WITHOUT ROWID;
 
 -- The files that it found to show one picture. A row outlives its photo until the groups catch up.
 CREATE TABLE duplicates (
     photo INTEGER PRIMARY KEY,
-    picture INTEGER NOT NULL,
+    cluster INTEGER NOT NULL,
     rank INTEGER NOT NULL,
-    digest BLOB NOT NULL
+    digest BLOB NOT NULL,
+    companions INTEGER NOT NULL DEFAULT 0  -- flags of what depends on the file
 );
-CREATE INDEX duplicates_by_picture ON duplicates (picture);
+CREATE INDEX duplicates_by_cluster ON duplicates (cluster);
 
 -- The same files as they are listed: without those that are gone or dismissed.
 CREATE TABLE duplicate_groups (
     keeper INTEGER PRIMARY KEY,
-    picture INTEGER NOT NULL,
+    cluster INTEGER NOT NULL,
     kind TEXT NOT NULL,
     saving INTEGER NOT NULL,
-    photos TEXT NOT NULL                   -- a JSON list of ids, best first
+    size INTEGER NOT NULL,
+    undecided INTEGER NOT NULL,
+    files TEXT NOT NULL                    -- a JSON list of each file's id, mark and reasons
 );
-CREATE INDEX duplicate_groups_by_picture ON duplicate_groups (picture);
-CREATE INDEX duplicate_groups_by_saving ON duplicate_groups (saving DESC, keeper);
+CREATE INDEX duplicate_groups_by_cluster ON duplicate_groups (cluster);
+CREATE INDEX duplicate_groups_by_saving ON duplicate_groups (saving DESC, cluster, keeper, undecided);
+CREATE INDEX duplicate_groups_by_size ON duplicate_groups (size DESC, cluster, keeper, undecided);
 
--- "Not duplicates": the photos that share a verdict. The columns are in the order of the key, or
--- the `quick_check` of SQLite 3.40 would call a sound file damaged.
-CREATE TABLE dismissals (
-    photo INTEGER NOT NULL REFERENCES photos ON DELETE CASCADE,
-    verdict INTEGER NOT NULL,
-    PRIMARY KEY (photo, verdict)
+-- The photos that another folder holds too, while their owner has not chosen between the two.
+CREATE TABLE folder_overlaps (
+    folder INTEGER NOT NULL,
+    other INTEGER NOT NULL,
+    photo INTEGER NOT NULL,
+    cluster INTEGER NOT NULL,
+    PRIMARY KEY (folder, other, photo)
 ) WITHOUT ROWID;
-CREATE INDEX dismissals_by_verdict ON dismissals (verdict);
+CREATE INDEX folder_overlaps_by_cluster ON folder_overlaps (cluster);
+
+-- The owner's choices among duplicates. They refer to no photo's row, and so outlive it.
+CREATE TABLE choices (
+    verdict INTEGER PRIMARY KEY AUTOINCREMENT,  -- never reused, so an old "undo" undoes no newer one
+    kind TEXT NOT NULL                     -- 'dismiss', 'keep' or 'prefer'
+);
+
+-- The columns are in the order of the key, or the `quick_check` of SQLite 3.40 would call a sound
+-- file damaged.
+CREATE TABLE chosen_files (
+    verdict INTEGER NOT NULL REFERENCES choices ON DELETE CASCADE,
+    photo INTEGER NOT NULL,                -- this and the path tell files of one content apart
+    digest BLOB NOT NULL,
+    path BLOB NOT NULL,
+    side INTEGER NOT NULL,                 -- 0 is kept and 1 given up; in a dismissal, sides stay apart
+    companions INTEGER NOT NULL,
+    PRIMARY KEY (verdict, photo)
+) WITHOUT ROWID;
+CREATE INDEX chosen_files_by_digest ON chosen_files (digest);
+CREATE INDEX chosen_files_by_path ON chosen_files (path);
+
+CREATE TABLE chosen_folders (
+    verdict INTEGER NOT NULL REFERENCES choices ON DELETE CASCADE,
+    side INTEGER NOT NULL,                 -- 0 is preferred, over 1 or else over all others
+    path BLOB NOT NULL,
+    PRIMARY KEY (verdict, side)
+) WITHOUT ROWID;
 
 -- At most one row, which every commit renews. It ties a write-ahead log to its file: see wal.py.
 CREATE TABLE last_commit (

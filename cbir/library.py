@@ -36,7 +36,7 @@ from cbir.store.database import Database
 from cbir.typecheck import checked
 
 if TYPE_CHECKING:
-    from cbir.duplicates import Duplicates
+    from cbir.duplicates import CheckReport, Duplicates
 
 
 def default_path() -> Path:
@@ -118,6 +118,12 @@ class Library:
         from cbir.duplicates import Duplicates
 
         return Duplicates(self._database)
+
+    def check(self, folder: AnyPath, progress: Progress | None = None) -> "CheckReport":
+        """Sort the files of a card or a disk by whether the library holds them. It adds none."""
+        from cbir.duplicates import checking
+
+        return checking.check(self._database, folder, progress or Progress())
 
     # Indexing
 

@@ -119,9 +119,22 @@ def test_duplicates_are_listed_and_exported(cbir, photos):
         ("identical", 2),
         ("same", 2),
     ]
-    assert f"best  320x240  {photos / '2.jpg'}" in cbir("duplicates")[1]
-    assert cbir("duplicates", "--kind", "same", "--export", "paths")[1] == f"{small}\n"
-    assert len(list(csv.reader(io.StringIO(cbir("duplicates", "--export", "csv")[1])))) == 3
+    assert f"kept    320x240  {photos / '2.jpg'}" in cbir("duplicates")[1]
+    assert cbir("duplicates", "--export", "nul")[1] == f"{small}\0"
+    exported = cbir("duplicates", "--prefer", photos / "trip", "--export", "csv")[1]
+    assert len(list(csv.reader(io.StringIO(exported)))) == 3
+    exported = cbir("duplicates", "--keep", small, "--kind", "same", "--export", "paths")[1]
+    assert exported == f"{photos / '2.jpg'}\n"
+    choices = json.loads(cbir("duplicates", "--undo", 1, "--choices", "--json")[1])["choices"]
+    assert [choice["kind"] for choice in choices] == ["keep"]
+
+
+def test_a_card_is_checked(cbir, photos):
+    cbir("index", photos / "trip")
+    report = json.loads(cbir("check", photos, "--json")[1])
+    assert (report["identical"], len(report["new"])) == ([], 12)
+    assert set(report["new"][0]) == {"path", "reason"}
+    assert len(cbir("check", photos, "--export", "paths")[1].splitlines()) == 12
 
 
 def test_evaluate_scores_classes_and_leaves_the_library_alone(cbir, library, tmp_path):

@@ -12,6 +12,7 @@ COMMANDS = {
     "index": "add folders, or rescan the known ones",
     "search": "find the photos nearest to a picture",
     "duplicates": "find groups of copies",
+    "check": "say which photos of a card or disk are new, without adding it",
     "folders": "list the library's folders, or change them",
     "evaluate": "score the methods on photos sorted into classes",
     "train": "learn the visual patterns from your own photos",

@@ -40,17 +40,52 @@ def pairs(db: Connection, progress: Progress) -> Array:
     return np.asarray(near[order])
 
 
+class Lookup:
+    """Finds the photos that might be the same picture as one from outside the library."""
+
+    def __init__(self, db: Connection) -> None:
+        self._vector_set = searchable(db, COPY).vector_set
+        if self._vector_set:
+            ids, points = _points(db, self._vector_set, Progress())
+            # Near points are as near in their means, so one short range of this order holds them.
+            means = points.mean(axis=1)
+            order = np.argsort(means)
+            self._ids, self._means = ids[order], means[order]
+            self._points = points[order].astype(np.float32)
+            self._lengths = np.einsum("nk,nk->n", self._points, self._points)
+
+    def near(self, db: Connection, sketch: Array, most: int) -> list[int]:
+        """The likeliest first, for one `SKETCH`."""
+        if not self._vector_set:
+            return []
+        point = _point(sketch["grid"]).astype(np.float32)
+        part = slice(*np.searchsorted(self._means, [point.mean() - _APART, point.mean() + _APART]))
+        squares = self._lengths[part] - 2 * (self._points[part] @ point) + point @ point
+        rows = np.flatnonzero(squares <= _APART**2 * len(point))
+        ids = self._ids[part][rows[np.argsort(squares[rows])[:_AT_ONCE]]]
+        ids = np.intersect1d(ids, [file.id for file in store.with_ids(db, ids)]).astype(np.int64)
+        if not len(ids):
+            return []
+        sketches = _sketches(db, self._vector_set, ids)
+        apart = _apart(np.stack([np.full_like(sketches, sketch), sketches], axis=1))
+        return [int(ids[row]) for row in np.argsort(apart)[:most] if apart[row] <= _APART]
+
+
 def _points(db: Connection, vector_set: VectorSet, progress: Progress) -> tuple[Array, Array]:
-    """Ids, and for each the mean of its grid's eight turns, which no turn changes."""
     wanted = store.comparable(db, vector_set)
     points = np.empty((len(wanted), len(_WEDGE[0])), np.uint8)
     progress.begin("Reading the index", len(wanted))
     for start in range(0, len(wanted), _AT_ONCE):
         grids = _sketches(db, vector_set, wanted[start : start + _AT_ONCE])["grid"]
-        sums = sum(turned(grids, turn)[:, *_WEDGE].astype(np.uint16) for turn in TURNS)
-        points[start : start + _AT_ONCE] = np.rint(sums / len(TURNS))
+        points[start : start + _AT_ONCE] = _point(grids)
         progress.advance(len(grids))
     return wanted, points
+
+
+def _point(grids: Array) -> Array:
+    """The mean of a grid's eight turns, which no turn changes."""
+    sums = sum(turned(grids, turn)[..., *_WEDGE].astype(np.uint16) for turn in TURNS)
+    return np.asarray(np.rint(sums / len(TURNS)))
 
 
 def _sketches(db: Connection, vector_set: VectorSet, ids: Array) -> Array:

@@ -1,6 +1,7 @@
 """What one version of a picture can hold that another lacks, and which of them is the better."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from enum import IntFlag, auto
 from typing import NamedTuple, Self
 
@@ -45,6 +46,15 @@ class Comparison(NamedTuple):
 
     def swapped(self) -> Self:
         return type(self)(self.second, self.first)
+
+
+def are_two_shots(first: datetime | None, second: datetime | None) -> bool:
+    """Whether two times of capture differ. Many programs drop the fraction of a second."""
+    if not (first and second):
+        return False
+    if first.microsecond and second.microsecond:
+        return first != second
+    return first.replace(microsecond=0) != second.replace(microsecond=0)
 
 
 def best_first(photos: Iterable[Photo]) -> list[Photo]:

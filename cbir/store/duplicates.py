@@ -1,39 +1,55 @@
-"""What the search for duplicates reads and finds, and the user's verdicts on it."""
+"""The files that the search for duplicates found to show one picture: a cluster."""
 
-import json
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from sqlite3 import Connection
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cbir.paths import from_key
-from cbir.records import Kind
-from cbir.store import settings, vectors
+from cbir.paths import from_key, keys_below
+from cbir.store import vectors
 from cbir.store.lists import IN_LIST, id_list
 from cbir.store.vectors import VectorSet
 
-# A picture is the list of its files, each as (photo id, rank of its content, digest).
-Picture = list[tuple[int, int, bytes]]
-
-_WITH_FOLDERS = "photos CROSS JOIN folders ON folders.id = folder"
-
 
 class Member(NamedTuple):
-    """A file that is still as the search found it."""
-
     id: int
-    rank: int  # of its content among those of the picture; 0 is the best
+    digest: bytes
+    folder_id: int
+    folder: bytes
+    mount: bytes | None
+    name: bytes
     size: int
     offline: bool
-    verdicts: set[int]
+    damaged: bool
+    rank: int  # of its content in the cluster; 0 is the best
+    companions: int  # flags
+
+    @property
+    def key(self) -> bytes:
+        return self.folder + self.name
+
+    @property
+    def path(self) -> str:
+        return from_key(self.key)
 
 
-class File(NamedTuple):
-    id: int
-    path: str
-    modified: int
+_COLUMNS = (
+    "SELECT photos.id, photos.digest, folder, path, mount, name, size, offline, damaged,"
+    " ifnull(rank, 0), ifnull(companions, 0)"
+)
+# A row of `duplicates` counts only while its photo still has the content that was found.
+_AS_FOUND = "photos.id = photo AND photos.digest = duplicates.digest"
+_ANY_PHOTO = (
+    f"{_COLUMNS} FROM photos CROSS JOIN folders ON folders.id = folder"
+    f" LEFT JOIN duplicates ON {_AS_FOUND} WHERE missing_since IS NULL"
+)
+_CLUSTERED = (
+    f"{_COLUMNS} FROM duplicates CROSS JOIN photos ON {_AS_FOUND}"
+    " CROSS JOIN folders ON folders.id = folder WHERE missing_since IS NULL"
+)
 
 
 def repeated_digests(db: Connection) -> list[bytes]:
@@ -41,16 +57,6 @@ def repeated_digests(db: Connection) -> list[bytes]:
         "SELECT digest FROM photos WHERE missing_since IS NULL GROUP BY digest HAVING count(*) > 1"
     )
     return [digest for (digest,) in rows]
-
-
-def files(db: Connection, digest: bytes) -> list[File]:
-    """The files with one content, oldest first."""
-    rows = db.execute(
-        f"SELECT photos.id, folders.path, name, modified FROM {_WITH_FOLDERS}"
-        " WHERE digest = ? AND missing_since IS NULL ORDER BY modified, length(name), photos.id",
-        [digest],
-    )
-    return [File(id, from_key(folder + name), modified) for id, folder, name, modified in rows]
 
 
 def comparable(db: Connection, vector_set: VectorSet) -> NDArray[np.int64]:
@@ -65,107 +71,98 @@ def comparable(db: Connection, vector_set: VectorSet) -> NDArray[np.int64]:
     return np.sort(np.fromiter((id for (id,) in rows), np.int64))
 
 
-def comparison(db: Connection, first: bytes, second: bytes) -> int | None:
-    select = "SELECT verdict FROM comparisons WHERE first = ? AND second = ?"
-    row = db.execute(select, [first, second]).fetchone()
-    return int(row[0]) if row else None
+def with_digest(db: Connection, digest: bytes) -> list[Member]:
+    """The photos with one content, whether or not a search has found them."""
+    rows = db.execute(f"{_ANY_PHOTO} AND photos.digest = ? ORDER BY photos.id", [digest])
+    return list(map(Member._make, rows))
 
 
-def add_comparisons(db: Connection, rows: Iterable[tuple[bytes, bytes, int]]) -> None:
-    db.executemany("INSERT OR REPLACE INTO comparisons VALUES (?, ?, ?)", rows)
-
-
-def prune_comparisons(db: Connection, version: int) -> None:
-    """Forget those of contents that have left, and all that another version made."""
-    if settings.get(db, "comparisons_version") != version:
-        db.execute("DELETE FROM comparisons")
-        settings.put(db, "comparisons_version", version)
-    db.execute(
-        "DELETE FROM comparisons WHERE NOT EXISTS (SELECT 1 FROM photos WHERE digest = first)"
-        " OR NOT EXISTS (SELECT 1 FROM photos WHERE digest = second)"
+def with_ids(db: Connection, ids: Iterable[int]) -> list[Member]:
+    return list(
+        map(Member._make, db.execute(f"{_ANY_PHOTO} AND photos.id {IN_LIST}", [id_list(ids)]))
     )
 
 
-def replace_pictures(db: Connection, pictures: Iterable[Picture]) -> None:
+def members(db: Connection, cluster: int) -> list[Member]:
+    """The best content first."""
+    rows = db.execute(f"{_CLUSTERED} AND cluster = ? ORDER BY rank, photo", [cluster])
+    return list(map(Member._make, rows))
+
+
+def all_members(db: Connection) -> list[Member]:
+    return list(map(Member._make, db.execute(_CLUSTERED)))
+
+
+def replace_clusters(db: Connection, clusters: Iterable[list[Member]]) -> None:
     db.execute("DELETE FROM duplicates")
-    db.execute("DELETE FROM duplicate_groups")
     # A photo whose file changed during the search can come up under both its contents.
     db.executemany(
-        "INSERT OR IGNORE INTO duplicates (picture, photo, rank, digest) VALUES (?, ?, ?, ?)",
-        ((number, *file) for number, picture in enumerate(pictures) for file in picture),
+        "INSERT OR IGNORE INTO duplicates VALUES (?, ?, ?, ?, ?)",
+        (
+            (file.id, number, file.rank, file.digest, int(file.companions))
+            for number, cluster in enumerate(clusters)
+            for file in cluster
+        ),
     )
 
 
-def all_pictures(db: Connection) -> list[int]:
-    return [picture for (picture,) in db.execute("SELECT DISTINCT picture FROM duplicates")]
+def set_companions(db: Connection, companions: Mapping[int, int]) -> None:
+    update = "UPDATE duplicates SET companions = ? WHERE photo = ?"
+    db.executemany(update, [(int(flags), id) for id, flags in companions.items()])
 
 
-def pictures_of(db: Connection, photos: Iterable[int]) -> list[int]:
-    select = f"SELECT DISTINCT picture FROM duplicates WHERE photo {IN_LIST}"
-    return [picture for (picture,) in db.execute(select, [id_list(photos)])]
+def all_clusters(db: Connection) -> list[int]:
+    return [cluster for (cluster,) in db.execute("SELECT DISTINCT cluster FROM duplicates")]
 
 
-def members(db: Connection, picture: int) -> list[Member]:
-    """Best content first, and its oldest file first."""
+def clusters_of(db: Connection, photos: Iterable[int]) -> list[int]:
+    select = f"SELECT DISTINCT cluster FROM duplicates WHERE photo {IN_LIST}"
+    return [cluster for (cluster,) in db.execute(select, [id_list(photos)])]
+
+
+def clusters_with(db: Connection, digests: Iterable[bytes]) -> list[int]:
+    return clusters_of(db, [file.id for digest in digests for file in with_digest(db, digest)])
+
+
+def clusters_below(db: Connection, folder: bytes) -> list[int]:
     rows = db.execute(
-        "SELECT photos.id, rank, size, offline,"
-        " (SELECT group_concat(verdict, ' ') FROM dismissals WHERE photo = photos.id)"
-        f" FROM duplicates CROSS JOIN {_WITH_FOLDERS}"
-        " WHERE picture = ? AND photos.id = duplicates.photo AND photos.digest = duplicates.digest"
-        " AND missing_since IS NULL ORDER BY rank, modified, length(name), photos.id",
-        [picture],
+        "SELECT DISTINCT cluster FROM folders CROSS JOIN photos ON folder = folders.id"
+        " CROSS JOIN duplicates ON photo = photos.id WHERE path >= ? AND path < ?",
+        keys_below(folder),
     )
-    return [
-        Member(id, rank, size, bool(offline), set(map(int, (verdicts or "").split())))
-        for id, rank, size, offline, verdicts in rows
-    ]
+    return [cluster for (cluster,) in rows]
 
 
-def replace_groups(db: Connection, picture: int, groups: Iterable[list[Member]]) -> None:
-    db.execute("DELETE FROM duplicate_groups WHERE picture = ?", [picture])
-    for keeper, *spares in groups:
-        kind = "identical" if all(spare.rank == keeper.rank for spare in spares) else "same"
-        saving = sum(spare.size for spare in spares)
-        ids = id_list(member.id for member in [keeper, *spares])
-        insert = "INSERT INTO duplicate_groups VALUES (?, ?, ?, ?, ?)"
-        db.execute(insert, [keeper.id, picture, kind, saving, ids])
+def places(db: Connection) -> str:
+    """All that decisions rest on and that can change while no photo does, as text to compare."""
+    roots = db.execute("SELECT path FROM roots").fetchall()
+    drives = db.execute(
+        "SELECT mount, count(*), total(id) FROM folders WHERE offline GROUP BY mount"
+        " UNION ALL SELECT DISTINCT mount, 0, 0 FROM folders ORDER BY 1, 2"
+    ).fetchall()
+    return repr([roots, drives])
 
 
-def groups(db: Connection, offset: int, limit: int) -> list[tuple[Kind, int, list[int]]]:
+def known_copies(db: Connection, ids: Iterable[int]) -> list[list[int]]:
+    """Those of these photos that are known to be copies of one another, the best version first.
+
+    Identical files are always known. Other versions are once a search for duplicates has found
+    them, unless their owner has set them apart.
+    """
     rows = db.execute(
-        "SELECT kind, saving, photos FROM duplicate_groups"
-        " ORDER BY saving DESC, keeper LIMIT ? OFFSET ?",
-        [limit, offset],
+        "SELECT photos.id, photos.digest, cluster FROM photos"
+        f" LEFT JOIN duplicates ON {_AS_FOUND} WHERE photos.id {IN_LIST}"
+        " ORDER BY rank IS NULL, rank",
+        [id_list(ids)],
+    ).fetchall()
+    listed = db.execute(
+        "SELECT json_extract(value, '$[0]'), keeper FROM duplicate_groups, json_each(files)"
+        f" WHERE cluster {IN_LIST}",
+        [id_list({cluster for *_, cluster in rows if cluster is not None})],
     )
-    return [(kind, saving, json.loads(ids)) for kind, saving, ids in rows]
-
-
-def totals(db: Connection) -> tuple[int, int]:
-    """How many groups there are, and the bytes that they would save."""
-    count, saving = db.execute("SELECT count(*), sum(saving) FROM duplicate_groups").fetchone()
-    return count, saving or 0
-
-
-def add_dismissal(db: Connection, photos: Iterable[int]) -> int:
-    # Numbers are never reused, so that an old "undo" cannot undo a newer verdict.
-    verdict: int = (settings.get(db, "last_verdict") or 0) + 1
-    settings.put(db, "last_verdict", verdict)
-    db.executemany("INSERT INTO dismissals VALUES (?, ?)", [(id, verdict) for id in photos])
-    return verdict
-
-
-def remove_dismissal(db: Connection, verdict: int) -> list[int]:
-    """Returns the photos that it had."""
-    rows = db.execute("SELECT photo FROM dismissals WHERE verdict = ?", [verdict]).fetchall()
-    db.execute("DELETE FROM dismissals WHERE verdict = ?", [verdict])
-    return [photo for (photo,) in rows]
-
-
-def dismissals(db: Connection, offset: int, limit: int) -> list[tuple[int, list[int]]]:
-    rows = db.execute(
-        "SELECT verdict, json_group_array(photo) FROM dismissals"
-        " CROSS JOIN photos ON id = photo WHERE missing_since IS NULL"
-        " GROUP BY verdict HAVING count(*) > 1 ORDER BY verdict DESC LIMIT ? OFFSET ?",
-        [limit, offset],
-    )
-    return [(verdict, json.loads(ids)) for verdict, ids in rows]
+    keepers = dict(listed.fetchall())
+    group_of = {digest: keepers[id] for id, digest, _ in rows if id in keepers}
+    copies = defaultdict(list)
+    for id, digest, _ in rows:
+        copies[group_of.get(digest, digest)].append(id)
+    return [ids for ids in copies.values() if len(ids) > 1]

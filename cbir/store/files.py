@@ -149,7 +149,6 @@ def add(db: Connection, place: Place, content: Content, thumbnail: bytes) -> int
 def replace(db: Connection, id: int, content: Content, thumbnail: bytes) -> None:
     """Give a photo new content. What was derived from the old content goes."""
     db.execute("DELETE FROM vectors WHERE key IN (SELECT (id << 32) + ? FROM descriptors)", [id])
-    db.execute("DELETE FROM dismissals WHERE photo = ?", [id])
     values = _content_values(content)
     db.execute(f"UPDATE photos SET ({_CONTENT}) = ({_marks(values)}) WHERE id = ?", [*values, id])
     db.execute("UPDATE thumbnails SET jpeg = ? WHERE photo = ?", [thumbnail, id])

@@ -14,7 +14,7 @@ from cbir.jobs import Job, Jobs, Progress
 from cbir.library import Library
 from cbir.records import IndexReport
 from cbir.web.backups import Backup
-from cbir.web.spares import SparesCheck
+from cbir.web.checks import FolderCheck, SparesCheck
 from cbir.web.uploads import Uploads
 
 SAMPLE_PREFIX = "/sample"
@@ -27,6 +27,7 @@ class Site:
         self.sample: SampleSite | None = None
         self.backup = Backup()
         self.spares = SparesCheck(jobs)
+        self.check = FolderCheck(jobs)
         self._open_library = open_library
         self._library: Library | None = None
         self._opening = threading.Lock()
@@ -71,17 +72,11 @@ class Site:
         )
 
     def find_duplicates(self) -> Job:
-        self.spares.discard()
-        return self._submit("duplicates", "Looking for duplicates", self.library.duplicates.find)
+        def look(progress: Progress) -> None:
+            self.library.index(progress=progress)  # files may have been deleted or copied since
+            self.library.duplicates.find(progress)
 
-    def dismiss(self, photos: list[int]) -> int:
-        verdict = self.library.duplicates.dismiss(photos)
-        self.spares.discard()
-        return verdict
-
-    def restore(self, verdict: int) -> None:
-        self.library.duplicates.restore(verdict)
-        self.spares.discard()
+        return self._submit("duplicates", "Looking for duplicates", look)
 
     def _submit(self, kind: str, name: str, work: Callable[[Progress], object]) -> Job:
         return self.jobs.submit(kind, name, work, owner=self)  # the sample shares the queue

@@ -2,6 +2,7 @@
 
 import "./activity.js";
 import "./buttons.js";
+import "./duplicates.js";
 import "./filters.js";
 import "./keys.js";
 import "./login.js";
@@ -10,3 +11,4 @@ import "./palette.js";
 import "./region.js";
 import "./upload.js";
 import "./viewer.js";
+import "./zoom.js";

@@ -1,6 +1,7 @@
 """What the tests of duplicates share."""
 
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -23,11 +24,41 @@ def found(library, *folders):
 
 
 def spares(library, kind=None):
-    return [Path(spare.path).name for spare in library.duplicates.spares(kind).spares]
+    """The exported names, in order. The export is always what the groups have promised."""
+    promised = sum(group.saving for group in library.duplicates.of_kind(kind))
+    exported = library.duplicates.spares(kind).spares
+    assert sum(spare.size for spare in exported) == promised
+    return sorted(Path(spare.path).name for spare in exported)
+
+
+def withheld(library):
+    return {Path(path).name: reason for path, reason in library.duplicates.spares().withheld}
+
+
+def first_group(library):
+    return [photo.id for photo in library.duplicates.groups()[0].photos]
+
+
+def copy(source, target):
+    target.parent.mkdir(parents=True, exist_ok=True)
+    return Path(shutil.copy(source, target))
+
+
+def xmp(body):
+    return (
+        '<x:xmpmeta xmlns:x="adobe:ns:meta/">'
+        '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
+        '<rdf:Description xmlns:xmp="http://ns.adobe.com/xap/1.0/"'
+        f' xmlns:dc="http://purl.org/dc/elements/1.1/">{body}</rdf:Description>'
+        "</rdf:RDF></x:xmpmeta>"
+    ).encode()
 
 
 def exif(taken):
     tags = Image.Exif()
     tags[ExifTags.Base.Model] = "A camera"
-    tags.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = taken
+    details = tags.get_ifd(ExifTags.IFD.Exif)
+    details[ExifTags.Base.DateTimeOriginal], _, fraction = taken.partition(".")
+    if fraction:
+        details[ExifTags.Base.SubsecTimeOriginal] = fraction
     return tags

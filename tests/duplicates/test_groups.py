@@ -1,4 +1,4 @@
-"""Which files are grouped, which is kept, and what a dismissal does."""
+"""Which files are grouped, and which version is the best."""
 
 import io
 import os
@@ -11,14 +11,13 @@ from PIL import ExifTags, Image, ImageDraw, ImageEnhance, ImageFont, ImageOps
 from cbir.duplicates import DuplicatesState
 from cbir.errors import BadOption, Cancelled, NotFound
 from cbir.jobs import Progress
+from cbir.store.duplicates import known_copies
 from cbir.workers import Workers
-from tests.duplicates.checks import CHINA, exif, found, listed, posix_only, spares
+from tests.duplicates.checks import CHINA, exif, first_group, found, listed, posix_only, spares
 from tests.pages import screenshot
 from tests.pictures import save, scene
 
-
-def first_group(library):
-    return [photo.id for photo in library.duplicates.groups()[0].photos]
+pytestmark = pytest.mark.usefixtures("_no_workers")
 
 
 def test_groups_are_labelled_and_the_largest_saving_is_first(library, folder, twins):
@@ -35,14 +34,29 @@ def test_groups_are_labelled_and_the_largest_saving_is_first(library, folder, tw
     assert identical == ("identical", ["a.jpg", "b.jpg"])
 
     groups = library.duplicates.groups()
-    for group in groups:
-        assert group.keeper == group.photos[0].id
-        assert group.saving == sum(photo.size for photo in group.photos[1:])
+    assert [group.keeper for group in groups] == [group.photos[0].id for group in groups]
     saving = sum(group.saving for group in groups)
-    assert library.duplicates.state() == DuplicatesState(True, False, 2, saving)
+    assert library.duplicates.state() == DuplicatesState(True, False, 2, saving, 1)
     assert library.duplicates.groups(1, 5) == groups[1:]
-    assert spares(library) == [*names[1:], "b.jpg"]
+    assert spares(library) == ["b.jpg", "half again.jpg", "half.jpg", "squeezed.jpg"]
     assert spares(library, "identical") == ["b.jpg", "half again.jpg"]
+
+
+def test_copies_among_some_photos_are_known_best_first(library, folder, twins):
+    save(scene(1).reduce(2), folder / "0 half.jpg")
+    save(scene(2), folder / "other.jpg")
+    library.index(folder)
+    names = {photo.id: photo.name for photo in library.browse().photos}
+
+    def known():
+        with library._database.reading() as db:
+            return [[names[id] for id in ids] for ids in known_copies(db, names)]
+
+    assert [sorted(names) for names in known()] == [["a.jpg", "b.jpg"]]
+    library.duplicates.find()
+    assert [(len(names), names[-1]) for names in known()] == [(3, "0 half.jpg")]
+    library.duplicates.take_out(folder / "0 half.jpg")
+    assert [sorted(names) for names in known()] == [["a.jpg", "b.jpg"]]
 
 
 def test_an_empty_library_has_no_groups(library):
@@ -87,12 +101,25 @@ def test_screenshots_that_differ_in_a_digit_are_not_duplicates(library, folder):
     assert found(library, folder) == [("same", ["60.png", "60 half.png"])]
 
 
-@pytest.mark.parametrize("second", ["00", "01"])
-def test_shots_from_a_tripod_are_not_duplicates(library, folder, second):
-    for seed, taken in enumerate(["2020:01:01 12:00:00", f"2020:01:01 12:00:{second}"]):
+def test_a_digit_in_gray_type_is_seen_in_a_reduced_jpeg(library, folder):
+    for code, name in (("486", "large.png"), ("486", "same.jpg"), ("488", "other.jpg")):
+        page = screenshot(1)
+        ImageDraw.Draw(page).text((700, 45), code, "#aaa", ImageFont.load_default(13))
+        half = page.resize((480, 300), Image.Resampling.LANCZOS)
+        save(page if name == "large.png" else half, folder / name, quality=85)
+    assert found(library, folder) == [("same", ["large.png", "same.jpg"])]
+    assert spares(library) == ["same.jpg"]
+
+
+@pytest.mark.parametrize(
+    ("times", "qualities"),
+    [(["00", "00"], [92, 92]), (["00", "01"], [92, 80]), (["00.12", "00.37"], [92, 80])],
+)
+def test_shots_from_a_tripod_are_not_duplicates(library, folder, times, qualities):
+    for seed, (time, quality) in enumerate(zip(times, qualities, strict=True)):
         noise = np.random.default_rng(seed).normal(0, 2, (427, 640, 3))
         shot = Image.fromarray((np.asarray(CHINA) + noise).clip(0, 255).astype(np.uint8))
-        save(shot, folder / f"{seed}.jpg", quality=92, exif=exif(taken))
+        save(shot, folder / f"{seed}.jpg", quality=quality, exif=exif(f"2020:01:01 12:00:{time}"))
     assert found(library, folder) == []
 
 
@@ -140,10 +167,7 @@ def test_the_keeper_is_the_best_copy(library, folder):
     save(scene(2), folder / "quality" / "best.jpg", quality=95)
     save(scene(3, (480, 360)), folder / "soft" / "small.jpg", quality=95)
     save(scene(3, (960, 720)), folder / "soft" / "best.jpg")
-    cut = save(scene(4, (480, 360)), folder / "damage" / "cut.jpg", quality=95)
-    cut.write_bytes(cut.read_bytes()[:-12])
-    save(scene(4), folder / "damage" / "best.jpg")
-    assert [names[0] for _, names in found(library, folder)] == ["best.jpg"] * 5
+    assert [names[0] for _, names in found(library, folder)] == ["best.jpg"] * 4
 
 
 def test_the_preview_of_an_unknown_raw_file_is_no_duplicate(library, folder):
@@ -193,48 +217,24 @@ def test_groups_follow_rescans_and_dissolve_without_their_best_copy(library, fol
     assert found(library) == [("same", ["squeezed.jpg", "half.jpg"])]
 
 
-@pytest.mark.changes_photos
-def test_a_dismissal_survives_moves_and_can_be_undone(library, folder, twins):
-    found(library, folder)
-    ids = first_group(library)
-    verdict = library.duplicates.dismiss(ids)
-    assert listed(library) == spares(library) == []
-    (folder / "moved").mkdir()
-    twins[1].rename(folder / "moved" / "b.jpg")
-    assert found(library) == []
-    (dismissal,) = library.duplicates.dismissed()
-    assert (dismissal.verdict, {photo.id for photo in dismissal.photos}) == (verdict, set(ids))
-
-    library.duplicates.restore(verdict)
-    assert (spares(library), library.duplicates.dismissed()) == (["b.jpg"], [])
-    assert library.duplicates.dismiss(ids) != verdict
-    with pytest.raises(NotFound):
-        library.duplicates.restore(verdict)
-
-
-def test_further_copies_of_dismissed_photos_show_up(library, folder):
-    save(scene(1), folder / "large.jpg", quality=95)
-    save(scene(1).reduce(2), folder / "small.jpg")
-    found(library, folder)
-    library.duplicates.dismiss(first_group(library))
-    shutil.copy2(folder / "small.jpg", folder / "s.jpg")
-    save(scene(1), folder / "new.jpg", quality=70)
-    assert sorted(found(library)) == [
-        ("identical", ["small.jpg", "s.jpg"]),
-        ("same", ["large.jpg", "new.jpg"]),
-    ]
-
-
 def test_bad_requests_are_refused(indexed):
     duplicates = indexed.duplicates
     for request in (
         lambda: duplicates.dismiss([1, 1]),
         lambda: duplicates.groups(-1),
         lambda: duplicates.spares("similar"),
+        lambda: duplicates.groups(order="name"),
+        duplicates.keep,
     ):
         with pytest.raises(BadOption):
             request()
-    for request in (lambda: duplicates.dismiss([1, 10**30]), lambda: duplicates.restore(10**30)):
+    for request in (
+        lambda: duplicates.dismiss([1, 10**30]),
+        lambda: duplicates.restore(10**30),
+        lambda: duplicates.keep(1),
+        lambda: duplicates.take_out("no such.jpg"),
+        lambda: duplicates.prefer("no such folder"),
+    ):
         with pytest.raises(NotFound):
             request()
 

@@ -1,10 +1,10 @@
-"""From many photos to families of copies, with few comparisons."""
+"""From many photos to clusters of copies, with few comparisons."""
 
 import numpy as np
 import pytest
 
+from cbir.duplicates.clustering import clusters
 from cbir.duplicates.neighbors import near_pairs
-from cbir.duplicates.tournament import Tournament
 from cbir.jobs import Progress
 
 
@@ -26,24 +26,24 @@ def test_a_crowd_of_look_alikes_costs_few_comparisons(same):
     points = np.random.default_rng(0).integers(100, 102, (3000, 55), np.uint8)
     compared = []
 
-    def winners(pairs):
+    def better_of(pairs):
         compared.extend(pairs)
         return [max(pair) if same else None for pair in pairs]
 
-    families = Tournament(winners).families(near_pairs(points, 25, Progress()), Progress())
-    assert [(family[0], len(family)) for family in families] == [(2999, 3000)] * same
+    found = clusters(near_pairs(points, 25, Progress()), better_of, Progress())
+    assert [(cluster[0], len(cluster)) for cluster in found] == [(2999, 3000)] * same
     assert len(compared) <= 3 * len(points)
 
 
-def test_families_are_not_chains():
-    def winners(pairs):
+def test_clusters_are_not_chains():
+    def better_of(pairs):
         return [min(pair) if abs(pair[0] - pair[1]) == 1 else None for pair in pairs]
 
-    assert Tournament(winners).families(np.array([[2, 1], [1, 0]]), Progress()) == [[0, 1]]
+    assert clusters(np.array([[2, 1], [1, 0]]), better_of, Progress()) == [[0, 1]]
 
 
-def test_a_circle_of_winners_is_one_family():
-    def winners(pairs):
+def test_a_circle_of_better_versions_is_one_cluster():
+    def better_of(pairs):
         return [{(1, 3): 3, (2, 3): 2, (1, 2): 1}[tuple(sorted(pair))] for pair in pairs]
 
-    assert Tournament(winners).families(np.array([[1, 3], [2, 3]]), Progress()) == [[2, 3, 1]]
+    assert clusters(np.array([[1, 3], [2, 3]]), better_of, Progress()) == [[2, 3, 1]]

@@ -1,75 +1,37 @@
-"""People delete what the export lists, so it names only what is safe to delete."""
+"""People delete what the export lists, so each file is looked at again before it is named."""
 
 import csv
 import io
 import os
 import shutil
-from dataclasses import replace
+import subprocess
 from types import SimpleNamespace
 
-import pillow_heif
 import pytest
-from PIL import ExifTags, Image, ImageOps
 
-from cbir.duplicates import Spare, Spares, export, vetting
-from cbir.jobs import Progress
-from tests.duplicates.checks import CHINA, exif, found, posix_only, spares
-from tests.pictures import save, scene
+from cbir.duplicates import Spare, Spares, export, identity
+from cbir.errors import Unavailable
+from tests.duplicates.checks import found, posix_only, spares, withheld
 
-pillow_heif.register_heif_opener()
-SHOT = exif("2020:01:01 12:00:00").tobytes()
-EDITED = Image.Exif()
-EDITED[ExifTags.Base.DateTime] = "2024:01:01 00:00:00"
+pytestmark = pytest.mark.usefixtures("_no_workers")
 
 
-@pytest.mark.changes_photos
-@pytest.mark.parametrize("years_apart", [False, True])
 @pytest.mark.parametrize(
-    ("original", "options", "copy", "edit"),
+    ("platform", "inode", "changed", "one_file"),
     [
-        ("scan.tif", {}, "web.jpg", {"quality": 90, "exif": EDITED}),
-        ("master.webp", {"lossless": True}, "small.jpg", {"quality": 50}),
-        ("phone.heic", {"quality": 70, "exif": SHOT}, "export.jpg", {"quality": 98, "exif": SHOT}),
-        ("camera.jpg", {"quality": 95, "exif": SHOT}, "small.heic", {"quality": 45, "exif": SHOT}),
-        ("dated.jpg", {"quality": 90, "exif": EDITED}, "export.png", {}),
-        ("photo.jpg", {"quality": 70}, "mirrored.jpg", {"quality": 95}),
+        ("linux", 8, 10**18 + 99, True),
+        ("linux", 7, 10**18 + 10**9, False),
+        ("win32", 7, 10**18, True),
+        ("win32", 8, 10**18, False),  # Robocopy keeps the creation time
     ],
 )
-def test_an_original_is_never_a_spare(library, folder, original, options, copy, edit, years_apart):
-    first = save(scene(1), folder / original, **options)
-    os.utime(first, (first.stat().st_mtime - (1e8 if years_apart else 1),) * 2)
-    image = Image.open(first)
-    save(ImageOps.mirror(image) if "mirrored" in copy else image, folder / copy, **edit)
-    ((_, names),) = found(library, folder)
-    assert names[0] == original or not years_apart
-    assert original not in spares(library)
-
-
-def test_files_of_another_programs_library_are_withheld(library, folder, twins):
-    originals = folder / "Photos.photoslibrary" / "originals"
-    originals.mkdir(parents=True)
-    shutil.copy(twins[0], originals / "A1B2.jpeg")
-    found(library, folder)
-    assert spares(library) == ["b.jpg"]
-    assert "another program" in library.duplicates.spares().withheld[0].reason
-
-
-@pytest.mark.changes_photos
-def test_a_much_older_file_is_withheld_if_its_keeper_may_be_an_enlargement(library, folder):
-    save(CHINA, folder / "large.jpg", quality=90)
-    small = save(CHINA.reduce(2), folder / "small.jpg", quality=90)
-    found(library, folder)
-    assert spares(library) == ["small.jpg"]
-    os.utime(small, (1e9, 1e9))
-    assert "is older" in library.duplicates.spares().withheld[0].reason
-
-
-def test_one_file_through_two_mounts_is_told_from_a_backup():
-    def status(device, changed):
-        return SimpleNamespace(st_dev=device, st_size=5, st_ctime_ns=changed)
-
-    assert vetting._is_seen_twice(status(1, 10**18 + 99), status(2, 10**18))
-    assert not vetting._is_seen_twice(status(1, 10**18 + 10**9), status(2, 10**18))
+def test_one_file_through_two_mounts_is_told_from_a_backup(
+    monkeypatch, platform, inode, changed, one_file
+):
+    monkeypatch.setattr(identity, "sys", SimpleNamespace(platform=platform))
+    one = SimpleNamespace(st_dev=1, st_ino=7, st_size=5, st_ctime_ns=10**18)
+    other = SimpleNamespace(st_dev=2, st_ino=inode, st_size=5, st_ctime_ns=changed)
+    assert identity.is_one_file(one, other) == one_file
 
 
 def relink(link):
@@ -108,12 +70,28 @@ def test_a_spare_is_withheld_if_either_file_has_changed(library, folder, twins, 
     assert [skipped.path for skipped in result.withheld] == [str(twins[1])]
 
 
-def test_a_damaged_keeper_has_no_spares(library, folder, twins):
+@pytest.mark.changes_photos
+def test_a_sidecar_that_comes_after_the_search_is_noticed(library, folder, twins):
     found(library, folder)
-    (group,) = library.duplicates.groups()
-    damaged = replace(group, photos=[replace(photo, damaged=True) for photo in group.photos])
-    result = vetting.spares([damaged], Progress())
-    assert (result.spares, result.withheld[0].reason) == ([], "The copy to keep is damaged.")
+    os.utime(folder, (0, 0))
+    checked = library.duplicates.check_spares()
+    assert len(library.duplicates.confirm(checked).spares) == 1
+    for name in ("a.xmp", "b.xmp"):
+        (folder / name).touch()
+    with pytest.raises(Unavailable):
+        library.duplicates.confirm(checked)
+    assert withheld(library) == {"b.jpg": "It has a sidecar file beside it."}
+    assert library.duplicates.state().saving == 0
+
+
+@pytest.mark.changes_photos
+def test_a_damaged_keeper_has_no_spares(library, folder, twins):
+    for path in twins:
+        path.write_bytes(path.read_bytes()[:9000])
+    found(library, folder)
+    library.duplicates.keep(twins[0])
+    assert spares(library) == []
+    assert "damaged" in withheld(library)["b.jpg"]
 
 
 @posix_only
@@ -122,13 +100,26 @@ def test_a_name_with_a_line_break_is_withheld(library, folder, twins):
     found(library, folder)
     result = library.duplicates.spares()
     assert export.as_paths(result) == os.fsencode(twins[1]) + b"\n"
+    assert export.as_nul(result) == os.fsencode(twins[1]) + b"\0"
     assert "line break" in result.withheld[0].reason
 
 
-def test_the_csv_is_safe_in_a_spreadsheet():
-    data = export.as_csv(Spares([Spare("=1+1.jpg", '/été, "x";=2.jpg', "same", 5)], []))
+def rows(*spare):
+    data = export.as_csv(Spares([Spare(*spare, "same", 5)], []))
     assert data.startswith(b"\xef\xbb\xbf")
-    assert list(csv.reader(io.StringIO(data.decode("utf-8-sig")))) == [
+    return list(csv.reader(io.StringIO(data.decode("utf-8-sig"))))
+
+
+def test_the_csv_is_safe_in_a_spreadsheet():
+    assert rows("=1+1.jpg", '/été, "x";=2.jpg') == [
         ["spare", "keeper", "kind", "bytes"],
         ["'=1+1.jpg", '/été, "x";=2.jpg', "same", "5"],
     ]
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
+def test_the_csv_never_spells_a_spare_as_another_file():
+    path = b"/caf\xe9's \\ \t.jpg"
+    spare, keeper, *_ = rows(os.fsdecode(path), "/caf\ufffd's \\ \ufffd.jpg")[1]
+    assert spare != keeper
+    assert subprocess.check_output(["bash", "-c", f"printf %s {spare}"]) == path

@@ -180,6 +180,9 @@ def doubled(library, client, jobs, photos):
     """A library in which 0.jpg has one copy, found and checked."""
     shutil.copy(photos / "0.jpg", photos / "trip" / "0 copy.jpg")
     library.index(photos)
+    client.post(
+        "/api/duplicates/prefer", json={"folder": str(photos), "over": str(photos / "trip")}
+    )
     client.post("/api/duplicates/find")
     client.post("/api/duplicates/spares")
     jobs.wait()

@@ -1,4 +1,4 @@
-"""Browsing, admin, duplicates, the sample and access, in Chromium."""
+"""Browsing, admin, the sample and access, in Chromium."""
 
 import re
 import shutil
@@ -173,29 +173,6 @@ def test_the_sample_library_stays_apart(library, page):
     assert (library.status().photos, library.status().folders) == (0, [])
 
 
-def test_reviewing_and_exporting_duplicates(doubled, page, photos):
-    page.goto("/duplicates")
-    page.get_by_role("button", name="Look for duplicates").click()
-    headings = page.locator(".group h2")
-    expect(headings).to_contain_text(["Identical files", "Same picture"])
-    expect(page.locator(".keeper strong").last).to_have_text("1.jpg")
-    page.get_by_role("button", name="Not duplicates").first.click()
-    expect(headings).to_have_count(1)
-    page.get_by_role("button", name="Undo").click()
-    expect(headings).to_have_count(2)
-
-    (photos / "1.jpg").unlink()
-    page.get_by_role("link", name="Export").click()
-    page.get_by_role("button", name="Check the files").click()
-    expect(page.locator("#withheld")).to_contain_text("1 small.jpg")
-    assert_accessible(page)
-    with page.expect_download() as download:
-        page.get_by_role("link", name="Download paths").click()
-    assert download.value.path().read_text().splitlines() == [
-        doubled.duplicates.groups()[0].photos[1].path
-    ]
-
-
 def test_upload_browse_and_reindex_without_javascript(indexed, open_page, jobs, photos):
     page = open_page(java_script_enabled=False)
     page.goto("/")
@@ -224,7 +201,7 @@ def test_every_page_is_accessible_and_fits(doubled, open_page, look):
     for path in (
         *("/", "/browse", "/photos/1", "/why?photo=1&match=2"),
         *(f"/search?{options}" for options in searches),
-        *("/duplicates?undo=1", "/duplicates/dismissed"),
+        *("/duplicates?undo=1", "/duplicates/choices"),
         *("/admin", "/admin/choose", "/admin/skipped"),
     ):
         page.goto(path)

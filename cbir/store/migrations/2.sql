@@ -93,3 +93,67 @@ CREATE TRIGGER folder_renamed AFTER UPDATE OF words ON folders WHEN new.words !=
     REPLACE INTO photo_text (rowid, terms)
     SELECT key, terms FROM text_rows WHERE folder = new.id ORDER BY key;
 END;
+
+-- Duplicates. The clusters stay, and are grouped by the new rule when they are next looked at.
+DROP TABLE comparisons;
+DROP TABLE duplicate_groups;
+DROP INDEX duplicates_by_picture;
+ALTER TABLE duplicates RENAME COLUMN picture TO cluster;
+ALTER TABLE duplicates ADD COLUMN companions INTEGER NOT NULL DEFAULT 0;
+UPDATE settings SET value = -1 WHERE name = 'duplicates_searched';
+CREATE TABLE comparisons (
+    first BLOB NOT NULL,
+    second BLOB NOT NULL,
+    first_holds INTEGER,
+    second_holds INTEGER,
+    PRIMARY KEY (first, second)
+) WITHOUT ROWID;
+CREATE INDEX duplicates_by_cluster ON duplicates (cluster);
+CREATE TABLE duplicate_groups (
+    keeper INTEGER PRIMARY KEY,
+    cluster INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    saving INTEGER NOT NULL,
+    size INTEGER NOT NULL,
+    undecided INTEGER NOT NULL,
+    files TEXT NOT NULL
+);
+CREATE INDEX duplicate_groups_by_cluster ON duplicate_groups (cluster);
+CREATE INDEX duplicate_groups_by_saving ON duplicate_groups (saving DESC, cluster, keeper, undecided);
+CREATE INDEX duplicate_groups_by_size ON duplicate_groups (size DESC, cluster, keeper, undecided);
+CREATE TABLE folder_overlaps (
+    folder INTEGER NOT NULL,
+    other INTEGER NOT NULL,
+    photo INTEGER NOT NULL,
+    cluster INTEGER NOT NULL,
+    PRIMARY KEY (folder, other, photo)
+) WITHOUT ROWID;
+CREATE INDEX folder_overlaps_by_cluster ON folder_overlaps (cluster);
+CREATE TABLE choices (
+    verdict INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind TEXT NOT NULL
+);
+CREATE TABLE chosen_files (
+    verdict INTEGER NOT NULL REFERENCES choices ON DELETE CASCADE,
+    photo INTEGER NOT NULL,
+    digest BLOB NOT NULL,
+    path BLOB NOT NULL,
+    side INTEGER NOT NULL,
+    companions INTEGER NOT NULL,
+    PRIMARY KEY (verdict, photo)
+) WITHOUT ROWID;
+CREATE INDEX chosen_files_by_digest ON chosen_files (digest);
+CREATE INDEX chosen_files_by_path ON chosen_files (path);
+CREATE TABLE chosen_folders (
+    verdict INTEGER NOT NULL REFERENCES choices ON DELETE CASCADE,
+    side INTEGER NOT NULL,
+    path BLOB NOT NULL,
+    PRIMARY KEY (verdict, side)
+) WITHOUT ROWID;
+INSERT INTO sqlite_sequence SELECT 'choices', value FROM settings WHERE name = 'last_verdict';
+DELETE FROM settings WHERE name = 'last_verdict';
+INSERT INTO choices SELECT DISTINCT verdict, 'dismiss' FROM dismissals;
+INSERT INTO chosen_files
+SELECT verdict, photo, digest, CAST(path || name AS BLOB), photo, 0
+FROM dismissals JOIN photos ON photos.id = photo JOIN folders ON folders.id = folder;
+DROP TABLE dismissals;

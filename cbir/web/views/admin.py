@@ -40,8 +40,8 @@ def skipped(*, offset: int = 0) -> str:
 def choose(
     *, to: str = "add", folder: str | None = None, old: str | None = None
 ) -> ResponseReturnValue:
-    if to not in ("add", "exclude", "relocate"):
-        raise BadOption("to must be add, exclude or relocate.")
+    if to not in ("add", "check", "exclude", "relocate"):
+        raise BadOption("to must be add, check, exclude or relocate.")
     return _picker(to, folder, old)
 
 
@@ -162,5 +162,10 @@ def cancel(*, page: str = "admin") -> ResponseReturnValue:
 def _back(notice: str | None = None, page: str = "admin") -> ResponseReturnValue:
     if notice:
         flash(printable(notice.strip()))
-    pages = {"home": "home.index", "duplicates": "duplicates.review"}
+    pages = {
+        "home": "home.index",
+        "duplicates": "duplicates.review",
+        "export": "duplicates.export",
+        "check": "check.result",
+    }
     return redirect(url_for(pages.get(page, ".index")), 303)

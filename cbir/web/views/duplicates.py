@@ -1,26 +1,76 @@
 """The pages for reviewing duplicates and exporting the list of spare files."""
 
-from flask import Blueprint, flash, redirect, render_template, url_for
+from collections.abc import Callable
+from contextlib import suppress
+
+from flask import Blueprint, Response, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
+from cbir.duplicates.reasons import sentence
+from cbir.errors import BadOption, NotFound
+from cbir.text import printable
 from cbir.web.parameters import with_parameters
+from cbir.web.presenters.folder_names import distinct_names
 from cbir.web.presenters.templating import link
+from cbir.web.responses import as_picture
 from cbir.web.site import library, site
 
 routes = Blueprint("duplicates", __name__, url_prefix="/duplicates")
+routes.add_app_template_global(sentence)
+routes.add_app_template_global(distinct_names)
 
 PAGE = 20
+OVERLAPS = 5
+FULL_SIDE = 8192  # a phone's browser shows no larger picture
 
 
 @routes.get("")
 @with_parameters
-def review(*, offset: int = 0, undo: int = 0) -> str:
-    state = library.duplicates.state()
-    offset = min(offset, max(state.groups - 1, 0) // PAGE * PAGE)  # the last page may have emptied
-    groups = library.duplicates.groups(offset, PAGE)
+def review(*, offset: int = 0, undecided: bool = False, undo: int = 0, did: str = "") -> str:
+    duplicates = library.duplicates
+    state = duplicates.state()
+    total = state.undecided if undecided else state.groups
+    offset = min(offset, max(total - 1, 0) // PAGE * PAGE)  # the last page may have emptied
     return render_template(
-        "duplicates.html", state=state, groups=groups, offset=offset, step=PAGE, undo=undo
+        "duplicates.html",
+        state=state,
+        folders=library.subfolders(),
+        overlaps=[] if offset else duplicates.overlaps(OVERLAPS),
+        # By size, because a choice changes a group's saving, and must not move it to another page.
+        groups=duplicates.groups(offset, PAGE, "size", undecided),
+        view={"offset": offset, "undecided": int(undecided)},
+        total=total,
+        step=PAGE,
+        undo=undo,
+        did=did,
     )
+
+
+@routes.get("/group")
+@with_parameters
+def group(
+    *,
+    photo: int = 0,
+    path: str = "",
+    beside: int = 0,
+    offset: int = 0,
+    undecided: bool = False,
+    position: int = 0,
+) -> str:
+    """The group of a photo or a path, with two of its files side by side."""
+    found = library.duplicates.group_of(photo or path)
+    right = next(
+        (one for one in found.photos if one.id == photo or one.path == path), found.photos[1]
+    )
+    others = [one for one in found.photos if one is not right]
+    left = next((one for one in others if one.id == beside), others[0])
+    view = {"offset": offset, "undecided": int(undecided), "position": position}
+    return render_template("group.html", group=found, left=left, right=right, view=view)
+
+
+@routes.get("/photos/<int(max=999999999):id>")
+def full_size(id: int) -> Response:
+    return as_picture(library.preview(id, FULL_SIDE), lasting=False)
 
 
 @routes.post("/find")
@@ -29,37 +79,66 @@ def find() -> ResponseReturnValue:
     return redirect(url_for(".review"), 303)
 
 
-@routes.post("/dismiss")
+@routes.post("/choose")
 @with_parameters
-def dismiss(*, photos: list[int], offset: int = 0, position: int = 0) -> ResponseReturnValue:
-    verdict = site.dismiss(photos)
-    return redirect(link(".review", offset=offset, undo=verdict, _anchor=f"group-{position}"), 303)
+def choose(
+    *,
+    to: str,
+    photos: list[int] = [],  # noqa: B006
+    among: list[int] = [],  # noqa: B006
+    folder: str = "",
+    over: str | None = None,
+    offset: int = 0,
+    undecided: bool = False,
+    position: str = "",
+) -> ResponseReturnValue:
+    duplicates = library.duplicates
+    choices: dict[str, Callable[[], int]] = {
+        # `among` is what the page showed: a file that has joined since is not given up unseen.
+        "keep": lambda: duplicates.keep(*photos, among=among),
+        "dismiss": lambda: duplicates.dismiss(photos),
+        "take-out": lambda: duplicates.take_out(max(photos, default=0)),
+        "prefer": lambda: duplicates.prefer(folder, over),
+    }
+    if to not in choices:
+        raise BadOption(f"to must be one of {', '.join(choices)}.")
+    verdict = 0
+    try:
+        verdict = choices[to]()
+    except NotFound as error:  # the page was out of date
+        flash(printable(str(error)))
+    anchor = position and f"group-{position}"
+    view = {"offset": offset, "undecided": int(undecided), "_anchor": anchor}
+    return redirect(link(".review", undo=verdict, did=verdict and to, **view), 303)
 
 
 @routes.post("/restore")
 @with_parameters
-def restore(*, verdict: int, offset: int = 0) -> ResponseReturnValue:
-    site.restore(verdict)
-    flash("The group is back among the duplicates.")
-    return redirect(link(".review", offset=offset), 303)
+def restore(
+    *, verdict: int, offset: int = 0, undecided: bool = False, listed: bool = False
+) -> ResponseReturnValue:
+    with suppress(NotFound):  # a second click asks for what the first has done
+        library.duplicates.restore(verdict)
+    flash("Your choice is undone.")
+    page = ".choices" if listed else ".review"
+    return redirect(link(page, offset=offset, undecided=int(undecided)), 303)
 
 
-@routes.get("/dismissed")
+@routes.get("/choices")
 @with_parameters
-def dismissed(*, offset: int = 0) -> str:
-    found = library.duplicates.dismissed(offset, PAGE + 1)
+def choices(*, offset: int = 0) -> str:
+    found = library.duplicates.choices(offset, PAGE + 1)
     return render_template(
-        "dismissed.html",
-        dismissals=found[:PAGE],
-        total=offset + len(found),
-        offset=offset,
-        step=PAGE,
+        "choices.html", choices=found[:PAGE], total=offset + len(found), offset=offset, step=PAGE
     )
 
 
 @routes.get("/export")
 def export() -> str:
-    return render_template("export.html", job=site.spares.job, checked=site.spares.summary)
+    spares = site.spares
+    return render_template(
+        "export.html", job=spares.job, kind=spares.kind, checked=spares.summary(site.library)
+    )
 
 
 @routes.post("/export")
@@ -71,4 +150,4 @@ def check(*, kind: str | None = None) -> ResponseReturnValue:
 
 @routes.get("/export/<format>")
 def download(format: str) -> ResponseReturnValue:
-    return site.spares.download(format)
+    return site.spares.download(site.library, format)

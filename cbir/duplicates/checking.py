@@ -1,0 +1,189 @@
+"""Which photos of a card or an old disk does the library hold already?
+
+People format the card. So a match counts only if its file lies elsewhere and was read just now.
+"""
+
+import os
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from cbir import images
+from cbir.descriptors.base import WorkingImage
+from cbir.descriptors.sketch import sketch, unpacked
+from cbir.duplicates import comparing
+from cbir.duplicates.candidates import Lookup
+from cbir.duplicates.comparing import Content
+from cbir.duplicates.identity import is_one_file
+from cbir.duplicates.places import is_in_trash
+from cbir.duplicates.reasons import reasons, sentence
+from cbir.duplicates.rechecking import fault_on_disk
+from cbir.duplicates.records import CheckReport, Identical, Same, Unmatched
+from cbir.errors import BadPicture
+from cbir.indexing import walk
+from cbir.indexing.pipeline import in_batches
+from cbir.jobs import Progress
+from cbir.matching.versions import Advantage, Comparison
+from cbir.measures.base import Array
+from cbir.paths import AnyPath, existing_key, folder_key, from_key
+from cbir.store import files, photos
+from cbir.store.database import Database
+from cbir.store.folders import Scope
+from cbir.workers import Workers
+
+_MOST_CANDIDATES = 8  # look-alikes of one photo that are compared with it
+_VIDEOS = {
+    *(".mov", ".mp4", ".m4v", ".avi", ".mts", ".m2ts", ".mpg", ".mpeg", ".mkv", ".webm", ".wmv"),
+    *(".3gp", ".3g2", ".mod", ".tod", ".mxf", ".dv", ".insv", ".lrv", ".360", ".crm", ".braw"),
+}
+
+
+def check(database: Database, folder: AnyPath, progress: Progress) -> CheckReport:
+    key = existing_key(folder)
+    report = CheckReport(from_key(key))
+    pictures = _list_files(key, report, progress)
+    progress.begin("Checking photos", len(pictures))
+    with Workers(background=True) as workers:
+        checker = _Checker(database, key, workers)
+        for batch in in_batches(checker.check, pictures, workers.count + 1, progress):
+            for path, outcome in batch:
+                if isinstance(outcome, Identical):
+                    report.identical.append(outcome)
+                elif isinstance(outcome, Same):
+                    report.same.append(outcome)
+                elif isinstance(outcome, Unmatched):
+                    report.new.append(outcome)
+                else:
+                    report.skipped.append(Unmatched(path, outcome))
+    return report
+
+
+def _list_files(key: bytes, report: CheckReport, progress: Progress) -> list[str]:
+    """The pictures that a scan would take. Every other file goes into the report as skipped."""
+    progress.begin("Listing the files")
+    scanned: set[str] = set()
+    for listing in walk.walk([key], Scope((key,), ())):
+        scanned.update(from_key(listing.key + name) for name in listing.pictures)
+        progress.advance(len(listing.pictures))
+
+    def unreadable(error: OSError) -> None:
+        reason = f"This folder cannot be read ({error.strerror})."
+        report.skipped.append(Unmatched(error.filename, reason))
+
+    pictures = []
+    for folder, subfolders, names in os.walk(report.folder, onerror=unreadable):
+        subfolders.sort()
+        for path in (os.path.join(folder, name) for name in sorted(names)):
+            if os.path.islink(path):
+                reason = "This is a link to another file."
+            elif path in scanned:
+                pictures.append(path)
+                continue
+            elif os.path.splitext(path)[1].lower() in _VIDEOS:
+                reason = "Videos are not checked."
+                report.videos += 1
+            elif images.is_picture_name(os.path.basename(path)):
+                reason = "This picture is hidden, in a system's folder, or not on this machine."
+            else:
+                reason = "This is no picture."
+            report.skipped.append(Unmatched(path, reason))
+        progress.check()
+    return pictures
+
+
+class _Examined(NamedTuple):
+    content: Content
+    sketch: Array | None  # None if the file holds more than its pixels
+
+
+def _examine(path: str) -> _Examined:
+    """Runs in a worker."""
+    data = images.read(path)
+    picture = images.decode(data)
+    size, thumbnail = (picture.width, picture.height), images.thumbnail(picture.image)
+    content = Content(images.digest(data), [path], len(data), size, thumbnail)
+    comparable = not picture.compound and picture.format != "RAW"
+    return _Examined(content, sketch(WorkingImage(picture.image)) if comparable else None)
+
+
+class _Checker:
+    """Any thread may use it."""
+
+    def __init__(self, database: Database, key: bytes, workers: Workers) -> None:
+        self._database, self._key, self._workers = database, key, workers
+        self._lookup: Lookup | None = None  # a card of identical files needs none
+        self._loading = threading.Lock()
+
+    def check(self, path: str) -> Identical | Same | Unmatched | str:
+        """Text says why the file could not be checked."""
+        doubts: list[str] = []  # why a match does not count
+        try:
+            found = self._identical(path, doubts) or self._same(path, doubts)
+        except OSError as error:
+            return f"It cannot be read ({error.strerror})."
+        except BadPicture as error:
+            if not doubts:
+                return str(error)
+            found = None
+        return found or Unmatched(path, doubts[0] if doubts else "The library has no copy of it.")
+
+    def _identical(self, path: str, doubts: list[str]) -> Identical | None:
+        with self._database.reading() as db:
+            if not files.has_size(db, os.stat(path).st_size):
+                return None
+            digest = images.file_digest(path)
+            matches = photos.paths(db, photos.with_digest(db, digest))
+        match = self._first_sound(path, matches, digest, doubts)
+        return Identical(path, match) if match else None
+
+    def _same(self, path: str, doubts: list[str]) -> Same | None:
+        own, sketched = self._workers.call(_examine, path)
+        best: tuple[Comparison, str] | None = None
+        for other in () if sketched is None else self._candidates(sketched):
+            if other.digest == own.digest or comparing.turn_between(own, other) is None:
+                continue
+            if not (match := self._first_sound(path, other.paths, other.digest, doubts)):
+                continue
+            found = self._workers.call(comparing.compare, own, other._replace(paths=[match]))
+            if found and Advantage.SMALL_PRINT in found.first | found.second:
+                doubts.append(f"It looks like {match}, but may differ in small print.")
+            elif found and (best is None or found.first < best[0].first):
+                best = found, match
+                if not found.first:
+                    break
+        return best and _as_same(path, *best)
+
+    def _candidates(self, sketched: Array) -> Iterator[Content]:
+        with self._loading, self._database.reading() as db:
+            self._lookup = self._lookup or Lookup(db)
+        with self._database.reading() as db:
+            ids = self._lookup.near(db, unpacked(sketched), _MOST_CANDIDATES)
+            return filter(None, [Content.of(db, id) for id in ids])
+
+    def _first_sound(
+        self, path: str, matches: list[str], digest: bytes, doubts: list[str]
+    ) -> str | None:
+        for match in matches:
+            if not (fault := self._fault(path, match, digest)):
+                return match
+            doubts.append(f"The library's copy, {match}, {fault}.")
+        return None
+
+    def _fault(self, path: str, match: str, digest: bytes) -> str | None:
+        folder = Path(os.path.realpath(match)).parent
+        if folder_key(folder).startswith(self._key):
+            return "lies in the checked folder"
+        if is_in_trash(folder_key(folder)):
+            return "lies in a trash folder"
+        if fault := fault_on_disk(match, digest):
+            return fault
+        return "is this very file" if is_one_file(os.stat(path), os.stat(match)) else None
+
+
+def _as_same(path: str, found: Comparison, match: str) -> Same:
+    if not found.first:
+        return Same(path, match, "library", None)
+    return Same(
+        path, match, "neither" if found.second else "folder", sentence(reasons(found.first))
+    )

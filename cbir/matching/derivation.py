@@ -1,0 +1,133 @@
+"""Could this file have been made from that picture? What its compression left behind tells.
+
+JPEG rounds each cosine coefficient of each 8×8 block to a multiple of a step. The coefficients of
+the file's source therefore lie anywhere within half a step of the file's own. Those of a picture
+that was made from the file lie right on them, and those of any other version lie further off.
+Amounts are in gray levels, of 255.
+"""
+
+from functools import cached_property
+
+import numpy as np
+from PIL import Image, ImageChops
+
+from cbir.descriptors.planes import plane, tiled, turned_image
+from cbir.images import Picture
+from cbir.images.resaving import JpegSettings
+from cbir.matching.difference import resized_like, slope
+from cbir.measures.base import Array
+
+_BLOCK = 8
+_MOST_BLOCKS = 20_000  # an even sample of this many settles every figure here
+_COSINES = np.cos(np.pi / _BLOCK * np.outer(range(_BLOCK), np.arange(_BLOCK) + 0.5))
+_COSINES /= np.linalg.norm(_COSINES, axis=1, keepdims=True)
+_TRANSFORM = np.kron(_COSINES, _COSINES).T.astype(np.float32)
+_DOWN, _ACROSS = np.divmod(np.arange(_BLOCK**2), _BLOCK)
+_COARSE = _DOWN + _ACROSS <= 3  # the frequencies that every way of resizing leaves alone
+# The share of each frequency that a slight blur takes, for each square pixel of its variance.
+_LOSS_BY_BLUR = 2 * np.pi**2 * (_DOWN**2 + _ACROSS**2) / (2 * _BLOCK) ** 2
+# The turn that undoes each EXIF orientation. Blocks and steps belong to the pixels as stored.
+_AS_STORED = {2: 1, 3: 3, 4: 2, 5: 4, 6: 5, 7: 7, 8: 6}
+
+_USUAL_STEP = 10  # for WebP, HEIC and AVIF, whose steps are not known: as in a JPEG of quality 75
+_PIXEL_ROUNDING = 0.5  # what rounding to whole levels in both pictures does to a coefficient
+_SMALLEST_STEP = 3  # a smaller one drowns in that rounding
+_FEWEST_COEFFICIENTS = 200  # of which a share is known to a few hundredths
+_STRONG = 2  # steps, and as many levels; compression drops or inflates a weaker coefficient
+_NEAR_EQUAL = 2  # two decoders, or two orders of resizing, can differ by this much
+_VISIBLE = 6  # a smaller change in one spot is not worth a word
+_SPOT = 0.03  # of the blocks that show anything; another source changes a tenth of them or more
+
+
+class Derivation:
+    """A file beside a possible source, which lies the same way up and may have any size."""
+
+    def __init__(self, file: Picture, settings: JpegSettings | None, source: Image.Image) -> None:
+        self._turn = _AS_STORED.get(file.orientation, 0)
+        self._file, self._source = turned_image(file.image, self._turn), source
+        self._upright = file.image
+        self._settings = settings
+        step = 0 if file.lossless else _USUAL_STEP
+        self._steps = np.array(settings.tables[0] if settings else [step] * _BLOCK**2, np.float32)
+
+    @cached_property
+    def resized(self) -> Image.Image:
+        """The source at the file's size."""
+        return resized_like(self._source, self._upright)
+
+    @cached_property
+    def _own(self) -> Array:
+        return _coefficients(self._file)
+
+    @cached_property
+    def _errors(self) -> Array:
+        return np.asarray(np.abs(self._own - _coefficients(turned_image(self.resized, self._turn))))
+
+    def excess(self) -> float:
+        """What the file has that neither the source nor compression explains; 0 if nothing."""
+        beyond = np.maximum(self._errors - self._steps / 2 - 2 * _PIXEL_ROUNDING, 0)
+        return float(np.sqrt(np.mean(beyond**2)))
+
+    def noise(self) -> float:
+        """The errors in the coarse frequencies, where 1 is what the file's compression causes."""
+        expected = np.mean(self._steps[_COARSE] ** 2) / 12 + _PIXEL_ROUNDING**2
+        return float(np.sqrt(np.mean(self._errors[:, _COARSE] ** 2) / expected))
+
+    @cached_property
+    def spread(self) -> float | None:
+        """The share of errors between a quarter and half a step: 0.5 for a true source.
+
+        None if the file has no steps to tell by.
+        """
+        telling = (np.abs(self._own) > self._steps / 2) & (self._steps >= _SMALLEST_STEP)
+        telling[:, 0] = False  # in a plain area, every block has the same mean
+        if not self._settings or telling.sum() < _FEWEST_COEFFICIENTS:
+            return None
+        outer = (self._errors > self._steps / 4) & (
+            self._errors <= self._steps / 2 + _PIXEL_ROUNDING
+        )
+        return float(outer[telling].mean())
+
+    def spreads_less(self, limit: float) -> bool:
+        return self.spread is not None and self.spread < limit
+
+    def blur(self) -> float:
+        """By how much the source is softer than the file: a blur's variance, in square pixels."""
+        # No other filter reduces as crisply without sharpening.
+        crisp = self._source.convert("L").resize(self._upright.size, Image.Resampling.LANCZOS)
+        theirs = _coefficients(turned_image(crisp, self._turn))
+        strong = (np.abs(theirs) > _STRONG * (self._steps + 1)) & (_LOSS_BY_BLUR > 0)
+        if not strong.any():
+            return 0
+        return slope((self._own - theirs)[strong], (theirs * _LOSS_BY_BLUR)[strong], _STRONG)
+
+    def is_reproduced(self) -> bool:
+        """Whether saving the source as the file was saved gives the file, pixel for pixel."""
+        return bool(self._unreproduced.max() <= _NEAR_EQUAL)
+
+    def differs_in_a_spot(self) -> bool:
+        """Whether it gives the file but for a few blocks, as when one digit is another."""
+        if self._unreproduced.max() <= _VISIBLE:
+            return False
+        gray = np.asarray(self._file.convert("L"))
+        showing = tiled(np.maximum, gray, _BLOCK) - tiled(np.minimum, gray, _BLOCK) > _VISIBLE
+        return bool(np.count_nonzero(self._unreproduced) <= _SPOT * showing.sum())
+
+    @cached_property
+    def _unreproduced(self) -> Array:
+        """The largest difference in each block between the file and the source, saved alike."""
+        source = turned_image(self.resized, self._turn)
+        remade = self._settings.resaved(source) if self._settings else source
+        errors = np.asarray(ImageChops.difference(remade.convert("L"), self._file.convert("L")))
+        whole_blocks = np.pad(errors, [(0, -side % _BLOCK) for side in errors.shape])
+        return tiled(np.maximum, whole_blocks, _BLOCK)
+
+
+def _coefficients(image: Image.Image) -> Array:
+    """A row of 64 for each block, of brightness. A large picture gives every so many rows."""
+    rows, columns = image.height // _BLOCK, image.width // _BLOCK
+    tops = range(0, rows * _BLOCK, _BLOCK * (rows * columns // _MOST_BLOCKS + 1))
+    strips = (image.crop((0, top, columns * _BLOCK, top + _BLOCK)) for top in tops)
+    pixels = np.stack([plane(strip.convert("L")) for strip in strips])
+    blocks = pixels.reshape(-1, _BLOCK, columns, _BLOCK).swapaxes(1, 2)
+    return np.asarray(blocks.reshape(-1, _BLOCK**2) @ _TRANSFORM)

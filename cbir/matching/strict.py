@@ -1,0 +1,209 @@
+"""The strict judgement: are two files one picture, and what does each hold that the other lacks?
+
+People delete by this. So whatever is not clearly absent from a file counts as its advantage.
+"""
+
+from functools import cached_property
+
+from PIL import Image, ImageChops
+
+from cbir import images, metadata
+from cbir.descriptors.planes import plane, turned_image
+from cbir.images.picture import fitted
+from cbir.images.resaving import JpegSettings
+from cbir.matching import holdings
+from cbir.matching.derivation import Derivation
+from cbir.matching.difference import Difference, resized_like
+from cbir.matching.pages import PAGE_SIDE, is_page
+from cbir.matching.versions import NONE, Advantage, Comparison, are_two_shots
+
+VERSION = 2  # raise it when `compare` changes: remembered comparisons are then dropped
+
+_MOST_DECODED = 64_000_000  # pixels; two larger pictures would take gigabytes, and are halved
+_MOST_COMPARED = 4_200_000  # a 4K screenshot keeps half its size, and a page 150 dpi
+_BURST_SIZES = 1.1  # the files of one burst differ in size by less than this
+
+# Limits on the figures of a `Derivation`. Each lies between true copies and their look-alikes.
+_EXPLAINED = 0.05  # the excess of an enlargement is below 0.04; of a soft original, above 0.1
+_BLUR_IF_RESAVED = 0.01  # 0 in theory; a blur of 0.4 pixels gives 0.04 and more
+_BLUR_IF_REDUCED = 0.05  # the crispest reductions reach 0.03; a blurred source gives 0.2
+_NOISE_IF_RESAVED = 1.25  # 1 in theory, and more where pure black or white was clipped
+_NOISE_IF_REDUCED = 2.4  # other programs' filters reach 2.2; a source of quality 25 gives 3.7
+_SPREAD_IF_RESAVED = 0.44  # 0.5 in theory; a copy of a copy of the file reaches 0.37
+_SPREAD_IF_REDUCED = 0.35  # filters lower it to 0.36; sharpened enlargements stay near 0.25
+_SPREAD_IF_COPIED = 0.2  # a better copy of the file stays below; a page's true source has 0.28
+
+
+class Version:
+    """A file at its full size. Raises `BadPicture` if it cannot be decoded."""
+
+    def __init__(self, data: bytes, size: tuple[int, int]) -> None:
+        self.bytes = len(data)
+        self.picture = images.decode(data, max(_halved(size, _MOST_DECODED)))
+        self.pixels = self.picture.width * self.picture.height
+        self.facts = metadata.embedded(data)
+        self.settings = JpegSettings.of(data)
+
+    @cached_property
+    def is_page(self) -> bool:
+        image = self.picture.image
+        return is_page(plane(image.convert("L"), fitted(image.size, PAGE_SIDE)))
+
+    def derivation_from(self, source: "Version", turn: int) -> Derivation:
+        return Derivation(self.picture, self.settings, turned_image(source.picture.image, turn))
+
+    def beyond(self, other: "Version") -> Advantage:
+        """What it holds that the other lacks, pixels aside."""
+        in_format = holdings.in_format(self.picture, other.picture)
+        return in_format | holdings.in_facts(self.facts, other.facts)
+
+
+def compare(first: Version, second: Version, turn: int) -> Comparison | None:
+    """None for two pictures. `turn` makes the second like the first, by `matching_turn`."""
+    if first.pixels < second.pixels:
+        comparison = compare(second, first, _undoing(turn))
+        return comparison and comparison.swapped()
+    pair = _Pair(first, second, turn)
+    if not pair.is_one_picture():
+        return None
+    pixels, turned = pair.advantages(), Advantage.ORIENTATION if turn else NONE
+    return Comparison(
+        pixels.first | turned | first.beyond(second), pixels.second | turned | second.beyond(first)
+    )
+
+
+class _Pair:
+    """The pixels of two versions, of which the first has at least as many."""
+
+    def __init__(self, first: Version, second: Version, turn: int) -> None:
+        self._first, self._second, self._turn = first, second, turn
+        self._resized = first.pixels != second.pixels
+        self._forward = second.derivation_from(first, _undoing(turn))
+        self._backward = first.derivation_from(second, turn)
+
+    def is_one_picture(self) -> bool:
+        first, second = self._first.picture, self._second.picture
+        # Flattening loses the transparency, so neither can stand in for the other.
+        if (first.alpha is None) != (second.alpha is None):
+            return False
+        if not self._differ_by_noise(self._forward.resized, second.image):
+            return False
+        if first.alpha:
+            source, target = turned_image(_on_black(first), _undoing(self._turn)), _on_black(second)
+            if not self._differ_by_noise(resized_like(source, target), target):
+                return False
+        return not self._forward.differs_in_a_spot() and (
+            self._resized or not self._backward.differs_in_a_spot()
+        )
+
+    def advantages(self) -> Comparison:
+        if self._second.pixels > _MOST_DECODED:  # their finest detail was not seen
+            return Comparison(Advantage.UNPROVEN, Advantage.UNPROVEN)
+        if self._resized:
+            return Comparison(NONE, self._of_the_smaller())
+        return self._of_equal_pixels() if self._have_equal_pixels() else self._of_one_size()
+
+    def _differ_by_noise(self, *pair: Image.Image) -> bool:
+        size = _halved(pair[0].size, _MOST_COMPARED)
+        difference = Difference(*(image.resize(size, Image.Resampling.BOX) for image in pair))
+        scale = max(size) / max(self._first.picture.width, self._first.picture.height)
+        return (
+            difference.is_noise(self._first.is_page, scale)
+            and (self._resized or not difference.has_moved())
+            and (difference.is_rounding() or not self._may_be_two_shots())
+        )
+
+    def _may_be_two_shots(self) -> bool:
+        """From a tripod, two shots differ only by noise, as two copies do. Their EXIF tells."""
+        one, other = self._first, self._second
+        times = one.facts.captured, other.facts.captured
+        if are_two_shots(*times):
+            return True
+        if all(time and time.microsecond for time in times):  # one shot, to the millisecond
+            return False
+        # A burst fits several shots into one second. They are alike in everything but their noise.
+        return (
+            one.facts.camera is not None
+            and not (self._turn or self._resized)
+            and (one.facts.camera, one.picture.format) == (other.facts.camera, other.picture.format)
+            and max(one.bytes, other.bytes) < min(one.bytes, other.bytes) * _BURST_SIZES
+        )
+
+    def _have_equal_pixels(self) -> bool:
+        first, second = self._first.picture, self._second.picture
+        return self._forward.resized.tobytes() == second.image.tobytes() and first.alpha == (
+            second.alpha and turned_image(second.alpha, self._turn)
+        )
+
+    def _of_equal_pixels(self) -> Comparison:
+        first, second = self._first.picture, self._second.picture
+        if first.lossless != second.lossless:  # the lossless one is the other, unpacked
+            return _with_source(first=second.lossless)
+        unseen = min(first.bits, second.bits) > holdings.COMPARED_BITS
+        return Comparison(*[Advantage.UNPROVEN if unseen else NONE] * 2)
+
+    def _of_one_size(self) -> Comparison:
+        """Neither may go without proof that it was made from the other."""
+        forward, backward = self._forward, self._backward
+        second_is_copy = _is_resaved(self._second, forward, backward)
+        if second_is_copy != _is_resaved(self._first, backward, forward):
+            return _with_source(first=second_is_copy)
+        return Comparison(
+            Advantage.UNPROVEN | _signs_of_an_original(backward, forward),
+            Advantage.UNPROVEN | _signs_of_an_original(forward, backward),
+        )
+
+    def _of_the_smaller(self) -> Advantage:
+        """Programs resize in too many ways for proof. It may go if no sign speaks for it."""
+        forward, backward = self._forward, self._backward
+        advantages = _signs_of_an_original(forward, backward)
+        if backward.excess() < _EXPLAINED:  # the larger one may be an enlargement
+            advantages |= Advantage.UNPROVEN
+        # Clipped ringing spoils the figures of a page, and no figure would show one digit.
+        if self._first.is_page:
+            return advantages if forward.is_reproduced() else advantages | Advantage.SMALL_PRINT
+        if forward.noise() > _NOISE_IF_REDUCED or forward.spreads_less(_SPREAD_IF_REDUCED):
+            advantages |= Advantage.UNPROVEN
+        return advantages
+
+
+def _with_source(first: bool) -> Comparison:
+    return Comparison(Advantage.SOURCE, NONE) if first else Comparison(NONE, Advantage.SOURCE)
+
+
+def _is_resaved(file: Version, derivation: Derivation, reverse: Derivation) -> bool:
+    """Whether a JPEG is proven to be the other version, compressed."""
+    if not file.settings or reverse.excess() < _EXPLAINED or derivation.blur() > _BLUR_IF_RESAVED:
+        return False
+    if file.is_page:
+        return derivation.is_reproduced() and not derivation.spreads_less(_SPREAD_IF_COPIED)
+    spread = derivation.spread or 0
+    return spread >= _SPREAD_IF_RESAVED and derivation.noise() <= _NOISE_IF_RESAVED
+
+
+def _signs_of_an_original(derivation: Derivation, reverse: Derivation) -> Advantage:
+    """Those for a file, against a version that is at least as large."""
+    signs = Advantage.SHARPNESS if derivation.blur() > _BLUR_IF_REDUCED else NONE
+    if reverse.excess() < _EXPLAINED and (
+        derivation.excess() >= _EXPLAINED or derivation.spreads_less(_SPREAD_IF_COPIED)
+    ):
+        signs |= Advantage.SOURCE
+    return signs
+
+
+def _on_black(picture: images.Picture) -> Image.Image:
+    """A transparent picture lies on white, where its white parts do not show."""
+    assert picture.alpha
+    return ImageChops.subtract(picture.image, ImageChops.invert(picture.alpha).convert("RGB"))
+
+
+def _undoing(turn: int) -> int:
+    """The turn that undoes a turn. Only the two quarter turns are not their own undoing."""
+    return {5: 6, 6: 5}.get(turn, turn)
+
+
+def _halved(size: tuple[int, int], most_pixels: int) -> tuple[int, int]:
+    width, height = size
+    while width * height > most_pixels:
+        width, height = (width + 1) // 2, (height + 1) // 2
+    return width, height

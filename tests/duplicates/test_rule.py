@@ -1,0 +1,241 @@
+"""A file is a spare only if its keeper holds everything that it holds."""
+
+import io
+import os
+from pathlib import Path
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+import pillow_heif
+import pytest
+import tifffile
+from PIL import ExifTags, Image, ImageFilter, ImageOps
+
+from tests.duplicates.checks import CHINA, copy, exif, found, posix_only, spares, withheld, xmp
+from tests.pictures import save, scene
+
+pytestmark = [pytest.mark.usefixtures("_no_workers"), pytest.mark.changes_photos]
+pillow_heif.register_heif_opener()
+
+PHOTO = CHINA.crop((100, 60, 420, 300))
+SHOT = exif("2020:01:01 12:00:00").tobytes()
+
+
+def encoded(image, format="JPEG", **options):
+    file = io.BytesIO()
+    image.save(file, format, **options)
+    return file.getvalue()
+
+
+def opened(data):
+    return Image.open(io.BytesIO(data)).convert("RGB")
+
+
+def scaled(image, factor):
+    return image.resize([round(side * factor) for side in image.size], Image.Resampling.LANCZOS)
+
+
+def with_position():
+    tags = Image.Exif()
+    tags.get_ifd(ExifTags.IFD.GPSInfo).update({1: "N", 2: (9.0, 0, 0), 3: "E", 4: (9.0, 0, 0)})
+    return tags
+
+
+def sixteen_bits(image):
+    file = io.BytesIO()
+    tifffile.imwrite(file, np.asarray(image).astype(np.uint16) * 257, photometric="rgb")
+    return file.getvalue()
+
+
+FACTS = {
+    "date": {"exif": SHOT},
+    "GPS position": {"exif": with_position()},
+    "keywords": {"xmp": xmp("<dc:subject><rdf:Bag><rdf:li>sea</rdf:li></rdf:Bag></dc:subject>")},
+    "caption": {"xmp": xmp("<dc:description>The harbor</dc:description>")},
+    "rating": {"xmp": xmp("<xmp:Rating>4</xmp:Rating>")},
+    "other tags": {"xmp": xmp("<xmp:Label>Red</xmp:Label>")},
+}
+ORIGINAL = encoded(PHOTO, quality=90)
+HALF = encoded(scaled(opened(ORIGINAL), 0.5), quality=85)
+
+
+def write(folder, files):
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, data in files.items():
+        (folder / name).write_bytes(data)
+
+
+@pytest.mark.parametrize(
+    ("name", "better", "other", "reason"),
+    [
+        ("a.jpg", ORIGINAL, encoded(opened(ORIGINAL), quality=98), "original"),
+        ("a.jpg", ORIGINAL, encoded(opened(ORIGINAL), "PNG"), "original"),
+        ("a.jpg", ORIGINAL, encoded(PHOTO.filter(ImageFilter.GaussianBlur(0.5))), "sharper"),
+        ("a.jpg", HALF, encoded(scaled(opened(HALF), 2), quality=95), "original"),
+        ("a.jpg", HALF, encoded(PHOTO.filter(ImageFilter.GaussianBlur(1)), quality=95), "sharper"),
+        ("a.jpg", HALF, encoded(PHOTO, quality=15), "detail"),
+        ("a.jpg", ORIGINAL, encoded(ImageOps.mirror(PHOTO), quality=98), "turned"),
+        ("a.png", encoded(scaled(PHOTO, 0.5), "PNG"), ORIGINAL, "lossless"),
+        ("a.tif", sixteen_bits(PHOTO), encoded(PHOTO, "PNG"), "bits"),
+        ("a.heic", encoded(PHOTO, "HEIF", quality=60), encoded(PHOTO, quality=98), "detail"),
+        *[
+            ("a.jpg", encoded(scaled(PHOTO, 0.5), **tags), ORIGINAL, fact)
+            for fact, tags in FACTS.items()
+        ],
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_file_that_holds_more_is_no_spare(library, folder, name, better, other, reason):
+    write(folder, {name: better, "b.jpg": other})
+    os.utime(folder / "b.jpg", (1e9, 1e9))
+    assert len(found(library, folder)) == 1
+    assert name not in spares(library)
+    library.duplicates.keep(folder / "b.jpg")
+    (group,) = library.duplicates.groups()
+    assert reason in " ".join(group.standings[1].reasons)
+
+
+def test_copies_that_hold_nothing_more_are_spares(library, folder):
+    sideways = exif("2020:01:01 12:00:00.25")
+    sideways[ExifTags.Base.Orientation] = 6
+    stored = PHOTO.rotate(90, expand=True)
+    original = encoded(stored, quality=95, exif=sideways)
+    upright = ImageOps.exif_transpose(Image.open(io.BytesIO(original)))
+    copies = {
+        "a (1).jpg": original,
+        "squeezed.jpg": encoded(opened(original), quality=60, exif=sideways),
+        "IMG-20230405-WA0001.jpg": encoded(scaled(upright, 0.6), quality=75),
+        "whole second.jpg": encoded(scaled(upright, 0.8), exif=SHOT),
+        "small.webp": encoded(scaled(upright, 0.5), "WEBP"),
+    }
+    write(folder, {"a.jpg": original, **copies})
+    write(folder / "mail", {"elsewhere.jpg": encoded(scaled(upright, 0.4))})
+    found(library, folder)
+    assert spares(library) == sorted([*copies, "elsewhere.jpg"])
+
+
+def test_the_copy_with_tags_is_kept_of_two_with_equal_pixels(library, folder):
+    write(folder, {"a.jpg": ORIGINAL, "tagged.jpg": encoded(PHOTO, quality=90, **FACTS["rating"])})
+    found(library, folder)
+    assert spares(library) == ["a.jpg"]
+
+
+@pytest.mark.parametrize(
+    ("companion", "reason"),
+    [
+        ("IMG_1.MOV", "video"),
+        ("img_1.xmp", "sidecar"),
+        ("IMG_O1.AAE", "sidecar"),
+        ("IMG_1.jpg.pp3", "sidecar"),
+        ("IMG_1.jpg.supplemental-metadata.json", "sidecar"),
+        ("IMG_1.CR2", "RAW"),
+        pytest.param("../album/link.jpg", "link", marks=posix_only),
+        ("../AlbumData.xml", "another program"),
+    ],
+)
+def test_a_file_that_another_depends_on_is_no_spare(library, folder, companion, reason):
+    write(folder, {"large.jpg": ORIGINAL})
+    write(folder / "old" / "Masters", {"IMG_1.jpg": HALF})
+    path = Path(os.path.normpath(folder / "old" / "Masters" / companion))
+    path.parent.mkdir(exist_ok=True)
+    if reason == "link":
+        path.symlink_to(folder / "old" / "Masters" / "IMG_1.jpg")
+    else:
+        path.touch()
+    found(library, folder)
+    assert spares(library) == []
+    assert reason in withheld(library)["IMG_1.jpg"]
+    library.duplicates.keep(folder / "large.jpg")
+    assert spares(library) == ([] if reason == "another program" else ["IMG_1.jpg"])
+
+
+@pytest.mark.parametrize("name", ["Photos.photoslibrary/originals", "iPhoto Library/Masters"])
+def test_files_of_another_programs_library_are_withheld(library, folder, name):
+    write(folder, {"large.jpg": ORIGINAL})
+    write(folder / name / "2009", {"small.jpg": HALF})
+    found(library, folder)
+    assert "another program" in withheld(library)["small.jpg"]
+
+
+def test_the_place_of_a_file_counts(library, folder, tmp_path):
+    for seed, (first, second) in enumerate([("a", "b"), ("Trash", "album")]):
+        copy(save(scene(seed), folder / first / f"{first}.jpg"), folder / second / f"{second}.jpg")
+    for seed, place in ((2, folder / "Recently Deleted"), (3, tmp_path / "card")):
+        save(scene(seed), place / "large.jpg", quality=95)
+        save(scene(seed).reduce(2), folder / f"small {seed}.jpg")
+    assert len(found(library, folder, tmp_path / "card")) == 4
+    assert spares(library) == ["Trash.jpg"]
+
+
+class Version(NamedTuple):
+    """A file, and what it holds by the way it was made."""
+
+    data: bytes
+    line: tuple[str, ...]  # the steps that led to its pixels; it holds less than their beginnings
+    facts: frozenset[str] = frozenset()
+    lossless: bool = False
+
+
+STEPS = {
+    "reduced": lambda image, random: encoded(scaled(image, random.uniform(0.5, 0.8)), quality=85),
+    "squeezed": lambda image, random: encoded(image, quality=random.randint(40, 70)),
+    "resaved": lambda image, random: encoded(image, quality=random.randint(96, 100)),
+    "blurred": lambda image, random: encoded(
+        image.filter(ImageFilter.GaussianBlur(random.uniform(0.4, 1))), quality=95
+    ),
+    "enlarged": lambda image, random: encoded(scaled(image, random.uniform(1.3, 2)), quality=92),
+    "turned": lambda image, _: encoded(image.rotate(90, expand=True), quality=95),
+    "unpacked": lambda image, _: encoded(image, "PNG"),
+}
+
+
+def family(number, random):
+    left, top = random.randrange(380), random.randrange(100, 230)
+    photo = CHINA.crop((left, top, left + 256, top + 192))
+    photo = Image.blend(photo, scene(number, photo.size), 0.4)
+    versions = [Version(encoded(photo, quality=90), ())]
+    for fact in random.sample(list(FACTS), 2):
+        if random.random() < 0.5:
+            versions.append(
+                Version(encoded(photo, quality=90, **FACTS[fact]), (), frozenset([fact]))
+            )
+    for index in range(random.randint(2, 4)):
+        parent, step = random.choice(versions), random.choice([*STEPS, "reduced", "copied"])
+        if step == "copied" or len(parent.line) > 1:
+            versions.append(parent)
+        else:
+            data = STEPS[step](opened(parent.data), random)
+            line = (*parent.line, f"{step} {index}")
+            versions.append(Version(data, line, lossless=step == "unpacked"))
+    return versions
+
+
+def holds_all_of(keeper, file):
+    def turns(version):
+        return sum(step.startswith("turned") for step in version.line)
+
+    return (
+        keeper.line == file.line[: len(keeper.line)]
+        and keeper.facts >= file.facts
+        and keeper.lossless >= file.lossless
+        and turns(keeper) == turns(file)
+    )
+
+
+def test_nothing_exported_has_anything_that_the_kept_files_lack(library, folder):
+    random, made = Random(0), {}
+    folder.mkdir()
+    for number in range(30):
+        for version in family(number, random):
+            path = folder / f"{random.randbytes(random.randint(3, 8)).hex()}.jpg"
+            path.write_bytes(version.data)
+            os.utime(path, (random.uniform(1e9, 1.7e9),) * 2)
+            made[str(path)] = number, version
+    found(library, folder)
+    exported = {spare.path for spare in library.duplicates.spares().spares}
+    assert len(exported) > 30
+    for path in exported:
+        number, file = made[path]
+        kept = [one for other, (n, one) in made.items() if n == number and other not in exported]
+        assert any(holds_all_of(keeper, file) for keeper in kept), file.line
