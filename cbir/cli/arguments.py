@@ -4,13 +4,36 @@ import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 
+from cbir import models
+from cbir.cli.terminal import note
 from cbir.errors import NotFound
 from cbir.library import Library, default_path
 from cbir.search.options import OPTIONS, Options, parse_options
 
+MODEL_SIZE = f"{models.STANDARD.size / 1e9:.1f} GB"
+
 
 def add_json(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def add_model(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--subject",
+        action="store_true",
+        help=f"turn on search by words and subject; downloads {MODEL_SIZE}, once",
+    )
+    parser.add_argument(
+        "--subject-model", metavar="FOLDER", help="turn it on with a copy of the model, offline"
+    )
+
+
+def chosen_model(arguments: Namespace, has_one: bool = False) -> bool | str:
+    """What `Library.index` takes as `subject`. A download is announced."""
+    subject: bool | str = arguments.subject_model or arguments.subject
+    if subject is True and not has_one and models.download_size():
+        note(f"The model for words and subject is a download of {MODEL_SIZE}, once.")
+    return subject
 
 
 def add_search_options(parser: ArgumentParser, names: Iterable[str]) -> None:

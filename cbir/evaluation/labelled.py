@@ -6,8 +6,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from cbir.errors import BadOption
+from cbir import models
+from cbir.errors import BadOption, Unavailable
 from cbir.library import Library
+from cbir.paths import AnyPath
 from cbir.records import Photo
 from cbir.text import printable
 
@@ -19,6 +21,16 @@ def temporary_library() -> Iterator[Library]:
         Library(Path(scratch, "library.db")) as library,
     ):
         yield library
+
+
+def model_to_use(subject: bool | AnyPath) -> bool | AnyPath:
+    """For `Library.index`: the model asked for, or else the standard one if it is here."""
+    if not (subject or models.is_intact(models.standard_name())):
+        raise Unavailable(
+            "This needs the model for words and subject, which is not on this computer. "
+            "Add --subject to download it."
+        )
+    return subject or True
 
 
 def all_photos(library: Library) -> Iterator[Photo]:

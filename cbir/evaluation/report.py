@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cbir.assets import ASSETS
+from cbir.evaluation.captions import CaptionScores
 from cbir.evaluation.plots import line_chart
 from cbir.evaluation.scoring import Evaluation, Score
 from cbir.text import printable
@@ -12,12 +13,24 @@ _MOST_LINES = 12  # in one chart
 
 
 def table(evaluation: Evaluation) -> str:
-    rows = _rows(evaluation.scores)
+    return _aligned(_summary(evaluation), _rows(evaluation.scores))
+
+
+def caption_table(scores: CaptionScores) -> str:
+    summary = f"Photos: {scores.photos:,}. Captions: {scores.captions:,}."
+    if scores.skipped:
+        summary += f" Unreadable files: {len(scores.skipped):,}."
+    header = ["Method", *(f"RC({rank})" for rank in scores.ranks), "Among strong", "ms/query"]
+    shares = (f"{share:.3f}" for share in (*scores.recall, scores.strong))
+    return _aligned(summary, [header, ["words", *shares, f"{scores.ms_per_query:.2f}"]])
+
+
+def _aligned(summary: str, rows: list[list[str]]) -> str:
     first, *others = (max(map(len, column)) for column in zip(*rows, strict=True))
     lines = [
         "  ".join([name.ljust(first), *map(str.rjust, cells, others)]) for name, *cells in rows
     ]
-    return "\n".join([_summary(evaluation), "", *lines])
+    return "\n".join([summary, "", *lines])
 
 
 def html_report(evaluation: Evaluation) -> str:

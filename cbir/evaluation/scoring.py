@@ -11,7 +11,7 @@ import numpy as np
 
 from cbir import methods
 from cbir.evaluation import metrics
-from cbir.evaluation.labelled import Labels, temporary_library
+from cbir.evaluation.labelled import Labels, model_to_use, temporary_library
 from cbir.jobs import Progress
 from cbir.library import Library
 from cbir.paths import AnyPath, absolute
@@ -62,6 +62,7 @@ def evaluate(
     epsilon: float | None = None,
     every: bool = False,
     classes: Collection[str] | None = None,
+    subject: bool | AnyPath = False,
     progress: Progress | None = None,
 ) -> Evaluation:
     """Score searches on a folder in which each subfolder is a class. No library is touched.
@@ -71,11 +72,12 @@ def evaluate(
             that needs no turning on is scored.
         every: Score all the measures of each method, and not only its default.
         classes: The subfolders whose photos are queries; by default, all. All are searched.
+        subject: As for `Library.index`. Without it, `by="subject"` downloads nothing.
     """
     settings = _settings(
         check_options({"by": by, "measure": measure, "joint": joint, "epsilon": epsilon}), every
     )
-    return compare(folder, settings, classes, progress)
+    return compare(folder, settings, classes, progress, subject)
 
 
 def compare(
@@ -83,10 +85,12 @@ def compare(
     settings: Sequence[Setting],
     classes: Collection[str] | None = None,
     progress: Progress | None = None,
+    subject: bool | AnyPath = False,
 ) -> Evaluation:
     """`evaluate`, for any list of settings."""
     root, progress = absolute(folder), progress or Progress()
-    subject = any(methods.METHODS[setting.by].model for setting in settings)
+    needs_model = any(methods.METHODS[setting.by].model for setting in settings)
+    subject = needs_model and model_to_use(subject)
     with temporary_library() as library:
         skipped = library.index(root, subject=subject, progress=progress).skipped
         labels = Labels(library, root)

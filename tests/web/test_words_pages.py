@@ -22,7 +22,7 @@ def dogs(indexed, tiny_model):
 
 
 def open_tab(client, address):
-    return re.search('aria-current="true"[^>]*>([^<]*)', client.get(address).text)[1]
+    return re.search('data-stay aria-current="true"[^>]*>([^<]*)', client.get(address).text)[1]
 
 
 def test_one_button_turns_it_on(indexed, client, jobs, hub):

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from cbir.cli.arguments import add_json, add_search_options, search_options
+from cbir.cli.arguments import add_json, add_model, add_search_options, chosen_model, search_options
 from cbir.cli.terminal import progress_bar, show_json
 from cbir.errors import BadOption
 
@@ -16,6 +16,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_search_options(parser, _OPTIONS)
     parser.add_argument("--all", action="store_true", help="score every measure too")
     parser.add_argument("--report", metavar="FILE", help="write an HTML report with the curves")
+    parser.add_argument(
+        "--captions",
+        metavar="FILE",
+        help="score words instead: a photo's name and a caption a line",
+    )
+    add_model(parser)
     add_json(parser)
 
 
@@ -23,6 +29,12 @@ def run(arguments: Namespace) -> None:
     from cbir import evaluation
 
     options: dict[str, Any] = {**search_options(arguments, _OPTIONS)}
+    if arguments.captions:
+        if options or arguments.all or arguments.report:
+            raise BadOption("--captions scores words alone. Leave out the method and --report.")
+        _score_captions(arguments)
+        return
+    options["subject"] = chosen_model(arguments)
     report = arguments.report and Path(arguments.report)
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise BadOption("The report is a web page. Give it a name that ends in .html.")
@@ -39,3 +51,16 @@ def run(arguments: Namespace) -> None:
             report.write_text(evaluation.html_report(scored), encoding="utf-8")
         except OSError as error:
             raise BadOption(f"Cannot write {report}: {error.strerror}. Choose another.") from error
+
+
+def _score_captions(arguments: Namespace) -> None:
+    from cbir import evaluation
+
+    with progress_bar() as progress:
+        scored = evaluation.evaluate_captions(
+            arguments.folder, arguments.captions, subject=chosen_model(arguments), progress=progress
+        )
+    if arguments.json:
+        show_json(scored)
+    else:
+        print(evaluation.caption_table(scored))

@@ -3,8 +3,7 @@
 import shlex
 from argparse import ArgumentParser, Namespace
 
-from cbir import models
-from cbir.cli.arguments import add_json
+from cbir.cli.arguments import MODEL_SIZE, add_json, add_model, chosen_model
 from cbir.cli.terminal import note, progress_bar, show, show_json
 from cbir.errors import BadOption, FolderMoved
 from cbir.library import Library
@@ -12,19 +11,11 @@ from cbir.records import MethodStatus
 from cbir.text import counted
 
 _SKIPPED_SHOWN = 20
-_DOWNLOAD = f"{models.STANDARD.size / 1e9:.1f} GB"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("folders", nargs="*", metavar="FOLDER", help="photo folders to add")
-    parser.add_argument(
-        "--subject",
-        action="store_true",
-        help=f"turn on search by words and subject; downloads {_DOWNLOAD}, once",
-    )
-    parser.add_argument(
-        "--subject-model", metavar="FOLDER", help="turn it on with a copy of the model, offline"
-    )
+    add_model(parser)
     parser.add_argument(
         "--separate",
         action="store_true",
@@ -37,11 +28,9 @@ def run(arguments: Namespace) -> None:
     with Library(arguments.db) as library, progress_bar() as progress:
         if not (arguments.folders or library.status().folders):
             raise BadOption("The library has no folders yet. Name one: cbir index FOLDER")
-        subject = arguments.subject_model or arguments.subject
         _add(library, arguments.folders, arguments.separate)
         excluded = library.status().excluded
-        if subject is True and models.download_size() and not library.status().subject.ready:
-            note(f"The model for words and subject is a download of {_DOWNLOAD}, once.")
+        subject = chosen_model(arguments, library.status().subject.ready)
         report = library.index(*arguments.folders, subject=subject, progress=progress)
         _note_lacking_model(library.status().subject)
         for exclusion in library.status().exclusions:
@@ -80,5 +69,5 @@ def _note_lacking_model(subject: MethodStatus) -> None:
         why = "has been replaced" if subject.outdated else "is not on this computer"
         note(
             f"The model that described these photos {why}. Run `cbir index --subject` to search"
-            f" by words and to describe new photos; it downloads {_DOWNLOAD}."
+            f" by words and to describe new photos; it downloads {MODEL_SIZE}."
         )
