@@ -25,7 +25,7 @@ class _Limit(NamedTuple):
 
 _TILE = 12  # pixels: about one letter of small type
 _TURN_SQUARE = (64, 64)  # enough to tell the eight turns apart
-_THUMBNAIL_SHRINK = 3  # at a third of their size, thumbnails lose their own JPEG noise
+_COARSER = 3  # at a third of their size, pictures lose most of their JPEG noise
 _ROUNDING = 0.25  # two decoders of one file differ by less
 _BLANK = 10  # a picture with no more contrast than this in any tile shows nothing to go by
 _NOISE_OVER_DETAIL = 3  # past this, noise would hide any change to the detail
@@ -61,7 +61,7 @@ def matching_turn(first: Image.Image, second: Image.Image) -> int | None:
     squares = plane(first, _TURN_SQUARE), plane(second, _TURN_SQUARE)
     turn = min(TURNS, key=lambda turn: np.abs(squares[0] - turned(squares[1], turn)).sum())
     second = turned_image(second, turn)
-    width, height = (max(side // _THUMBNAIL_SHRINK, 1) for side in min(first.size, second.size))
+    width, height = (max(side // _COARSER, 1) for side in min(first.size, second.size))
     errors = plane(first, (width, height)) - plane(second, (width, height))
     return turn if np.abs(errors).max() <= _WORST_IN_PHOTO else None
 
@@ -84,9 +84,14 @@ def resized_like(source: Image.Image, target: Image.Image) -> Image.Image:
     # Dividing by a whole number pads an odd side, where resizing stretches it.
     factor = round(source.width / target.width)
     if factor > 1 and tuple(-(-side // factor) for side in source.size) == target.size:
-        candidates = resized, source.reduce(factor)
-        return min(candidates, key=lambda one: np.abs(np.asarray(one.convert("L")) - wanted).sum())
+        return min(resized, source.reduce(factor), key=lambda one: _coarse_error(one, target))
     return resized
+
+
+def _coarse_error(first: Image.Image, second: Image.Image) -> float:
+    """Without the finest detail, where hard compression would favor the softer picture."""
+    one, other = (plane(image.convert("L").reduce(_COARSER)) for image in (first, second))
+    return float(np.abs(one - other).sum())
 
 
 class Difference:

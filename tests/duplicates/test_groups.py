@@ -162,7 +162,7 @@ def test_the_keeper_is_the_best_copy(library, folder):
     enlarged = Image.open(folder / "china" / "best.jpg").resize((1280, 854))
     save(enlarged, folder / "china" / "enlarged.jpg", quality=90)
     save(scene(1), folder / "exif" / "best.jpg", quality=80, exif=exif("2020:01:01 12:00:00"))
-    save(scene(1), folder / "exif" / "stripped.jpg", quality=95)
+    save(Image.open(folder / "exif" / "best.jpg"), folder / "exif" / "stripped.jpg", quality=95)
     save(scene(2), folder / "quality" / "older.jpg", quality=60)
     save(scene(2), folder / "quality" / "best.jpg", quality=95)
     save(scene(3, (480, 360)), folder / "soft" / "small.jpg", quality=95)
