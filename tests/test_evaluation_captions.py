@@ -32,6 +32,7 @@ def read(tmp_path):
         "b.jpg\ta dog, wet\nd.jpg\tun café",
         '\ufeffimage,caption\r\nb.jpg,"a dog, wet"\r\n,\r\nmore\\d.jpg, un café\r\n',
         "My captions;;\n\nB.JPG;a dog, wet;\n./more/d.jpg;un café;\n",
+        "b.jpg| 0| a dog, wet\nd.jpg| 1| un café",
         "a dog, wet\tb.jpg\nun café\td.jpg\n",
     ],
 )
@@ -46,7 +47,7 @@ def test_captions_as_people_save_them(read, content):
         ("c.jpg\ta dog", "Several photos"),
         ("a.jpg\t", "line 1: Give a photo's name and one caption"),
         ("a.jpg a dog", "line 1: Give a photo's name and one caption"),
-        ("a.jpg,0,a dog", "line 1: Give a photo's name and one caption"),
+        ("a.jpg,a dog,wet", "line 1: Give a photo's name and one caption"),
         ("a.jpg\tun caf\udce9", "not UTF-8"),
         ("image,caption\n", "has no captions"),
     ],

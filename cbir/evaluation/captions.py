@@ -120,6 +120,8 @@ def _cells(line: str) -> list[str]:
 
 
 def _caption(cells: list[str], photos: dict[str, list[Path]]) -> Caption:
+    if len(cells) > 2:  # some sets number their captions
+        cells = [cell for cell in cells if not cell.isdecimal()]
     if len(cells) != 2:
         raise BadOption("Give a photo's name and one caption, with a tab between them.")
     name, text = cells

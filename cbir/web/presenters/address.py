@@ -25,7 +25,7 @@ def tabs(status: Status) -> list[Method]:
 
     def is_ready(method: Method) -> bool:
         state = status.methods[method.name]
-        return bool(state.ready and state.described >= status.photos > 0)
+        return bool(state.model and state.ready and state.described >= status.photos > 0)
 
     return sorted(methods.in_order(), key=lambda method: not is_ready(method))
 
