@@ -12,9 +12,7 @@ from typing import NamedTuple
 from cbir import images
 from cbir.descriptors.base import WorkingImage
 from cbir.descriptors.sketch import sketch, unpacked
-from cbir.duplicates import comparing
 from cbir.duplicates.candidates import Lookup
-from cbir.duplicates.comparing import Content
 from cbir.duplicates.identity import is_one_file
 from cbir.duplicates.places import is_in_trash
 from cbir.duplicates.reasons import reasons, sentence
@@ -27,6 +25,7 @@ from cbir.jobs import Progress
 from cbir.matching.versions import Advantage, Comparison
 from cbir.measures.base import Array
 from cbir.paths import AnyPath, existing_key, folder_key, from_key
+from cbir.search.contents import Content, compare, turn_between
 from cbir.store import files, photos
 from cbir.store.database import Database
 from cbir.store.folders import Scope
@@ -141,11 +140,11 @@ class _Checker:
         own, sketched = self._workers.call(_examine, path)
         best: tuple[Comparison, str] | None = None
         for other in () if sketched is None else self._candidates(sketched):
-            if other.digest == own.digest or comparing.turn_between(own, other) is None:
+            if other.digest == own.digest or turn_between(own, other) is None:
                 continue
             if not (match := self._first_sound(path, other.paths, other.digest, doubts)):
                 continue
-            found = self._workers.call(comparing.compare, own, other._replace(paths=[match]))
+            found = self._workers.call(compare, own, other._replace(paths=[match]))
             if found and Advantage.SMALL_PRINT in found.first | found.second:
                 doubts.append(f"It looks like {match}, but may differ in small print.")
             elif found and (best is None or found.first < best[0].first):

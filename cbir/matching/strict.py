@@ -25,7 +25,7 @@ _BURST_SIZES = 1.1  # the files of one burst differ in size by less than this
 
 # Limits on the figures of a `Derivation`. Each lies between true copies and their look-alikes.
 _EXPLAINED = 0.05  # the excess of an enlargement is below 0.04; of a soft original, above 0.1
-_BLUR_IF_RESAVED = 0.01  # 0 in theory; a blur of 0.4 pixels gives 0.04 and more
+_BLUR_IF_RESAVED = 0.02  # camera files reach 0.01; a blur of 0.4 pixels gives 0.04 and more
 _BLUR_IF_REDUCED = 0.05  # the crispest reductions reach 0.03; a blurred source gives 0.2
 _NOISE_IF_RESAVED = 1.25  # 1 in theory, and more where pure black or white was clipped
 _NOISE_IF_REDUCED = 2.4  # other programs' filters reach 2.2; a source of quality 25 gives 3.7

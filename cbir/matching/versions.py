@@ -57,16 +57,11 @@ def are_two_shots(first: datetime | None, second: datetime | None) -> bool:
     return first.replace(microsecond=0) != second.replace(microsecond=0)
 
 
+def apparent_rank(photo: Photo) -> tuple[int, ...]:
+    """A key that puts the better version first, by the advantages that show without its file."""
+    pixels = photo.width * photo.height
+    return photo.damaged, -pixels, photo.camera is None, photo.captured is None, photo.offline
+
+
 def best_first(photos: Iterable[Photo]) -> list[Photo]:
-    """Versions of one picture in the order of the advantages that show without reading files."""
-    return sorted(
-        photos,
-        key=lambda photo: (
-            photo.damaged,
-            -photo.width * photo.height,
-            photo.camera is None,
-            not photo.dated,
-            photo.offline,
-            photo.id,
-        ),
-    )
+    return sorted(photos, key=lambda photo: (apparent_rank(photo), photo.id))
