@@ -29,5 +29,5 @@ def month_name(period: str) -> str:
 
 
 def label(period: str) -> str:
-    """Such as "March 2019"."""
-    return f"{month_name(period)} {period[:4]}".strip()
+    """Such as "March 2019". What is no period stays as it is."""
+    return f"{month_name(period)} {period[:4]}".strip() if is_period(period) else period

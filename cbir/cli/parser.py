@@ -11,6 +11,7 @@ COMMANDS = {
     "serve": "open the library in a browser, and keep it up to date",
     "index": "add folders, or rescan the known ones",
     "search": "find the photos nearest to a picture",
+    "browse": "list photos by their names, tags, dates and places",
     "duplicates": "find groups of copies",
     "check": "say which photos of a card or disk are new, without adding it",
     "folders": "list the library's folders, or change them",

@@ -11,6 +11,7 @@ from flask import request
 from werkzeug.datastructures import MultiDict
 
 from cbir.errors import BadOption
+from cbir.search.options import FILTERS
 from cbir.text import UNPRINTABLE
 
 T = TypeVar("T")
@@ -101,17 +102,23 @@ def _convert(name: str, texts: list[str], kind: Any) -> Any:
 
 
 def with_parameters(view: Callable[..., T]) -> Callable[..., T]:
-    """Fill a view's keyword-only arguments from the request, and refuse any other parameter."""
+    """Fill a view's keyword-only arguments from the request, and refuse any other parameter.
+
+    A view with `**filters` takes the filters too, which the library checks.
+    """
+    signature = inspect.signature(view).parameters
+    filters = FILTERS if "filters" in signature else []
     wanted = {
         name: parameter
-        for name, parameter in inspect.signature(view).parameters.items()
+        for name, parameter in signature.items()
         if parameter.kind is parameter.KEYWORD_ONLY
     }
 
     @functools.wraps(view)
     def call(**arguments: Any) -> T:
         values = given()
-        refuse_unknown(values, wanted)
+        refuse_unknown(values, [*wanted, *filters])
+        arguments |= {name: values[name] for name in filters if name in values}
         for name, parameter in wanted.items():
             if name in values:
                 arguments[name] = _convert(name, values.getlist(name), parameter.annotation)

@@ -34,7 +34,8 @@ def test_browsing_by_folder_order_and_name(indexed, page, photos, monkeypatch):
     expect_tiles(page, browsed(indexed, order="entropy"))
     page.get_by_role("link", name="trip").click()
     expect_tiles(page, browsed(indexed, order="entropy", folder=photos / "trip"))
-    page.get_by_label("Find by file name").fill("9")
+    page.get_by_text("Filter", exact=True).click()
+    page.get_by_label("Named or tagged").fill("9")
     page.keyboard.press("Enter")
     nine = ids_by_name(indexed)["9.jpg"]
     expect_tiles(page, [nine])

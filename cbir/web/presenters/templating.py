@@ -7,8 +7,9 @@ from typing import Any
 from flask import Flask, request, url_for
 from markupsafe import Markup
 
-from cbir import images, models
+from cbir import images, models, periods
 from cbir.records import Photo
+from cbir.search.options import LONGEST_TEXT
 from cbir.text import counted, printable
 from cbir.web import parameters, uploads
 from cbir.web.presenters import wording
@@ -27,10 +28,12 @@ def install(app: Flask) -> None:
         exact=parameters.escape,
         last_part=wording.last_part,
         parent=os.path.dirname,
+        period=periods.label,
         thousands="{:,}".format,
     )
     jinja.globals.update(
         ACCEPTED=",".join(["image/*", *sorted(images.EXTENSIONS)]),
+        LONGEST_TEXT=LONGEST_TEXT,
         link=link,
         models=models,
         own_root=own_root,

@@ -5,10 +5,24 @@ import os
 from datetime import datetime
 from typing import NamedTuple
 
+from cbir import periods
 from cbir.methods.base import NamedMeasure
+from cbir.records import Photo
 from cbir.text import counted
 
 KINDS = {"identical": "Identical file", "same": "Same picture"}
+DATE_SOURCES = {
+    "sidecar": "From its XMP sidecar",
+    "exif": "From its EXIF data",
+    "xmp": "From its XMP data",
+    "iptc": "From its IPTC data",
+    "takeout": "From its Google Takeout file",
+    "created": "When it was scanned or created",
+    "gps": "From its GPS data",
+    "name": "From its name",
+    "saved": "When a program last saved it",
+    "file": "The file's time: it has no date of its own",
+}
 SWATCHES = {
     "Red": "#d23b32",
     "Orange": "#ee8a2b",
@@ -50,9 +64,22 @@ def day(taken: str) -> str:
     return f"{moment.day} {moment:%b} {moment.year}"
 
 
-def month(taken: str) -> str:
-    moment = datetime.fromisoformat(taken)
-    return f"{moment:%B} {moment.year}"
+def days(after: str | None, before: str | None) -> str:
+    if after and before:
+        return day(after) if after == before else f"{day(after)} – {day(before)}"
+    return f"From {day(after)}" if after else f"Until {day(before or '')}"
+
+
+def taken(photo: Photo) -> str:
+    """As much of a photo's date as is known."""
+    if photo.date_precision == "second":
+        return f"{day(photo.taken)}, {photo.taken[11:16]}"
+    return day(photo.taken) if photo.date_precision == "day" else periods.label(period(photo))
+
+
+def period(photo: Photo) -> str:
+    """Its month or, if that is not known, its year."""
+    return photo.taken[: 4 if photo.date_precision == "year" else 7]
 
 
 def last_part(path: str) -> str:

@@ -1,12 +1,14 @@
 """The pages for looking through the library."""
 
-from itertools import groupby
+from functools import partial
+from typing import Unpack
 
 from flask import Blueprint, render_template
 
+from cbir.search.options import Filters
 from cbir.web.parameters import with_parameters
-from cbir.web.presenters import tree, wording
-from cbir.web.presenters.tiles import tiles
+from cbir.web.presenters import timeline, tree
+from cbir.web.presenters.templating import link
 from cbir.web.site import library
 
 routes = Blueprint("browse", __name__)
@@ -22,19 +24,25 @@ def photos(
     order: str = "taken",
     name: str | None = None,
     cursor: str | None = None,
+    **filters: Unpack[Filters],
 ) -> str:
-    page = library.browse(folder, order, name, cursor, PAGE)
-    runs = groupby(
-        tiles(page.photos), lambda tile: wording.month(tile.photo.taken) if order == "taken" else ""
-    )
+    page = library.browse(folder, order, name, cursor, PAGE, **filters)
+    values = {
+        "folder": folder,
+        "order": order if order != "taken" else None,
+        "name": name,
+        **filters,
+    }
     return render_template(
         "browse.html",
         page=page,
-        runs=[(heading, list(run)) for heading, run in runs],
+        runs=timeline.runs(page.photos, by_month=order == "taken"),
+        years=timeline.years(library.months(folder, name, **filters)),
+        countries=timeline.countries(library.places(), filters.get("place")),
         branches=tree.branches(library, folder),
-        folder=folder,
         order=order,
-        name=name,
+        values=values,
+        changed=partial(link, ".photos", **values),
     )
 
 

@@ -1,0 +1,64 @@
+"""Where the header's box leads: the photos that are named so, then those that show it."""
+
+from flask import Blueprint, redirect, render_template, url_for
+from flask.typing import ResponseReturnValue
+
+from cbir import periods
+from cbir.errors import Unavailable
+from cbir.records import Phrase
+from cbir.search.options import Filters
+from cbir.web.parameters import with_parameters
+from cbir.web.presenters.tiles import tiles
+from cbir.web.site import library
+
+routes = Blueprint("find", __name__)
+
+PAGE = 120
+NAMED_FIRST = 24  # few enough to leave the second heading in sight
+SHOWING = 60
+
+
+@routes.get("/find")
+@with_parameters
+def results(*, q: str = "", cursor: str | None = None) -> ResponseReturnValue:
+    if not q.strip():
+        return redirect(url_for("browse.photos"))
+    phrase = library.interpret(q)
+    # As text, a place also finds the photos that have no position but are named after it.
+    filters = Filters(text=phrase.place, when=phrase.when)
+    names = Filters(text=f"{phrase.named} {phrase.place or ''}".strip(), when=phrase.when)
+    asks_model = bool(phrase.words) and library.status().subject.ready
+    named = library.browse(cursor=cursor, limit=NAMED_FIRST if asks_model else PAGE, **names)
+    showing, result, problem = [], None, None
+    if asks_model:
+        try:
+            result = library.search(words=phrase.words, k=SHOWING, **filters)
+            ids = [match.id for match in result.matches[: result.strong]]
+            showing = [photo for photo in library.photos(ids) if photo not in named.photos]
+        except Unavailable as error:
+            problem = str(error)
+    return render_template(
+        "find.html",
+        typed=q,
+        phrase=phrase,
+        chips=_chips(phrase),
+        filters=filters,
+        names=names,
+        named=tiles(named.photos),
+        next=named.next,
+        asks_model=asks_model,
+        showing=tiles(showing),
+        result=result,
+        problem=problem,
+    )
+
+
+def _chips(phrase: Phrase) -> list[tuple[str, str, str]]:
+    """Each filter's icon and label, and what is left in the box without it."""
+    labels = {"calendar": phrase.when and periods.label(phrase.when), "place": phrase.place}
+    chips = []
+    for icon, label in labels.items():
+        others = (f"in {other}" for key, other in labels.items() if other and key != icon)
+        if label:
+            chips.append((icon, label, " ".join([phrase.words, *others]).strip()))
+    return chips
