@@ -19,7 +19,7 @@ PAGES = {
 
 
 @contextmanager
-def _server(path):
+def served(path):
     command = [sys.executable, "-m", "cbir", "serve", "--db", path, "--no-browser"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
@@ -42,7 +42,7 @@ def _server(path):
 def run(path, photos, flat, smallest):
     """`smallest` holds the pages' times in the first library, which later ones stand beside."""
     began = time.perf_counter()
-    with _server(path) as get:
+    with served(path) as get:
         get("/")
         fact("From `cbir serve` to its first page", f"{time.perf_counter() - began:.2f} s")
         for by in ("look", "copy", "color"):

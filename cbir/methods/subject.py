@@ -36,7 +36,7 @@ _MODEL_SHARE = 1 / math.hypot(1, _LOOK_WEIGHT)
 # The model's cosine is about 0.11 for a word that a photo shows and 0.16 for its caption. For a
 # thing that no photo shows, the best of a thousand is about 0.08.
 _STRONG_WORDS = Cut(
-    best=1 - 0.1 * _MODEL_SHARE, worst=1 - 0.08 * _MODEL_SHARE, spread=0.045 * _MODEL_SHARE
+    best=1 - 0.1 * _MODEL_SHARE, worst=1 - 0.08 * _MODEL_SHARE, spread=0.04 * _MODEL_SHARE
 )
 # Cosines between pictures vary four times as widely as those with words.
 _EXAMPLE_WEIGHT = 0.25

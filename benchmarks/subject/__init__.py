@@ -1,0 +1,1 @@
+"""Words and subject, beside the published model."""
