@@ -3,7 +3,7 @@
     python -m benchmarks.subject speed FOLDER [--photos 200000]
     python -m benchmarks.subject captions FOLDER FILE
 
-Both need the `oracle` extra, and download the model unless it is in Hugging Face's cache.
+Both need the extras `benchmark` and `oracle`, and download the model if it is not here.
 `cbir evaluate FOLDER --by subject` gives the mAP of `subject`.
 """
 

@@ -23,7 +23,7 @@ class PlainModel:
 
     def __init__(self):
         pin = models.STANDARD
-        files = [*pin.files, "tokenizer.json"]
+        files = [*pin.files, "tokenizer.json", "tokenizer_config.json"]
         self._folder = Path(
             snapshot_download(pin.repository, revision=pin.revision, allow_patterns=files)
         )
@@ -47,13 +47,15 @@ class PlainModel:
         return self._network.text_model(torch.tensor([self._tokens(text)])).pooler_output
 
     def _tokens(self, text):
-        return self._tokenizer.encode(text.lower()).ids[:LENGTH]
+        return self._tokenizer.encode(
+            text.lower(), padding="max_length", max_length=LENGTH, truncation=True
+        )
 
     @cached_property
     def _tokenizer(self):
-        from tokenizers import Tokenizer
+        from transformers import AutoTokenizer
 
-        return Tokenizer.from_file(str(self._folder / "tokenizer.json"))
+        return AutoTokenizer.from_pretrained(self._folder)
 
     @cached_property
     def _network(self):

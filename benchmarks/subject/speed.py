@@ -99,12 +99,13 @@ def _fill(library, subject, thumbnails, photos):
     workings = [WorkingImage(images.open_thumbnail(jpeg)) for jpeg in thumbnails]
     real = [{each.name: each.descriptor.describe(one) for each in used} for one in workings]
     subjects, rng = np.array([row[subject.name] for row in real]), np.random.default_rng(0)
+    small = [images.thumbnail(one.image.reduce(5)) for one in workings]  # to keep the file small
 
     def rows(numbers):
         for number in numbers:
             mix = blend_directions(rng.choice(subjects, 3), rng.dirichlet([1] * 3))
-            jpeg = thumbnails[number % len(real)]
-            yield number, jpeg, real[number % len(real)] | {subject.name: mix}
+            source = number % len(real)
+            yield number, small[source], real[source] | {subject.name: mix}
 
     database, root = library._database, library.path.parent
     vector_sets.turn_on(database, subject, None, Progress())
