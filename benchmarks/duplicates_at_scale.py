@@ -33,23 +33,26 @@ def rows(real, size):
         yield number, b"", {"copy": mixed[0]}
 
 
+def sketches_of(photos):
+    pictures = (images.decode(images.read(path)) for path in photos)
+    return unpacked(np.stack([sketch(WorkingImage(picture.image)) for picture in pictures]))
+
+
+def fill(library, real, size):
+    database = library._database
+    write(database, library.path.parent, [vector_sets.current(database, COPY)], rows(real, size))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", metavar="FOLDER", type=Path)
     parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000, 1_000_000])
     arguments = parser.parse_args()
-    pictures = (images.decode(images.read(path)) for path in photos_in([arguments.folder]))
-    real = unpacked(np.stack([sketch(WorkingImage(picture.image)) for picture in pictures]))
+    real = sketches_of(photos_in([arguments.folder]))
     print("| Photos | CPU seconds | Peak MB | Groups |\n|---|---|---|---|")
     for size in arguments.sizes:
         with temporary_library() as library:
-            database = library._database
-            write(
-                database,
-                library.path.parent,
-                [vector_sets.current(database, COPY)],
-                rows(real, size),
-            )
+            fill(library, real, size)
             began = time.process_time()
             library.duplicates.find()
             seconds = time.process_time() - began
