@@ -24,7 +24,7 @@ class Companion(IntFlag):
     PROGRAM = auto()  # another photo program, in whose library it lies
 
 
-_VIDEOS = {".mov", ".mp4", ".m4v"}
+_VIDEOS = {".mov", ".mp4", ".m4v", ".mp"}
 # Apple names a photo's edited version IMG_E1234, and the record of its edits IMG_O1234.
 _APPLE_VARIANT = re.compile(r"^img_[eo](?=\d)")
 # A library that lost its bundle ending in a copy is known by its name, or by what it holds.
@@ -74,10 +74,13 @@ def _in_folder(folder: str) -> dict[str, Companion]:
     found: dict[str, Companion] = defaultdict(lambda: Companion(0))
     for name in metadata.find_sidecars(names):
         found[name] |= Companion.SIDECAR
-    # IMG_1.MOV is named after IMG_1, and IMG_1.JPG.pp3 after IMG_1.JPG.
+    # IMG_1.MOV is named after IMG_1, and IMG_1.JPG.pp3 after IMG_1.JPG. PXL_1.MP is a video
+    # that has lent its whole name to PXL_1.MP.jpg.
     named_after = defaultdict(list)
     for name in names:
         named_after[_stem(name)].append(name)
+        if _extension(name) == ".mp":
+            named_after[name.lower()].append(name)
     for name in filter(images.is_picture_name, names):
         for other in named_after[_stem(name)] + named_after.get(name.lower(), []):
             if companion := other != name and _companion(name, other):

@@ -44,7 +44,9 @@ def catch_up(db: Connection) -> None:
 
 
 def regroup_all(db: Connection) -> None:
-    regroup(db, store.all_clusters(db))
+    groups.clear_all(db)
+    Grouper(db).regroup(store.all_clusters(db))
+    settings.put(db, _EDITION, edition(db) + 1)
     settings.put(db, _GROUPED, window.revision(db))
     settings.put(db, _PLACES, store.places(db))
 

@@ -67,9 +67,7 @@ def check_summary(report: CheckReport) -> list[str]:
         lines.append(
             f"{counted(lacking, 'photo')} would be lost with this folder, in whole or part."
         )
-    if report.skipped:
-        videos, others = report.videos, len(report.skipped) - report.videos
-        lines.append(
-            f"Not checked: {counted(videos, 'video')} and {counted(others, 'other file')}."
-        )
+    unchecked = {"video": report.videos, "other file": len(report.skipped) - report.videos}
+    if counts := [counted(number, noun) for noun, number in unchecked.items() if number]:
+        lines.append(f"Not checked: {' and '.join(counts)}.")
     return lines

@@ -34,9 +34,9 @@ def recheck(
     stamps: dict[str, Stamp | None] = {}
 
     @cache
-    def fault(photo: Photo) -> str | None:
-        stamps[photo.path] = _stamp(photo.path)  # first, so that a change while reading shows
-        return fault_on_disk(photo.path, bytes.fromhex(photo.digest))
+    def fault(path: str, digest: str) -> str | None:
+        stamps[path] = _stamp(path)  # first, so that a change while reading shows
+        return fault_on_disk(path, bytes.fromhex(digest))
 
     progress.begin("Checking files", sum(len(group.photos) for group in groups))
     for group in groups:
@@ -44,7 +44,8 @@ def recheck(
         for photo, standing in group.files:
             if standing.mark == "spare" and standing.keeper:
                 keeper = by_id[standing.keeper]
-                if reason := _objection(photo, keeper, fault(photo), fault(keeper)):
+                faults = fault(photo.path, photo.digest), fault(keeper.path, keeper.digest)
+                if reason := _objection(photo, keeper, *faults):
                     result.withheld.append(Skipped(photo.path, reason))
                 else:
                     relation: Kind = "identical" if photo.digest == keeper.digest else "same"

@@ -45,7 +45,6 @@ class Duplicates:
         clusters = finding.find(self._database, progress or Progress())
         with self._database.writing() as db:
             store.replace_clusters(db, clusters)
-            groups.clear_all(db)
             settings.put(db, _SEARCHED, revision)
             listing.regroup_all(db)
 
@@ -201,6 +200,8 @@ class Duplicates:
     def _renew_companions(self, progress: Progress) -> None:
         with self._database.reading() as db:
             scope, members = folders.scope(db), store.all_members(db)
+        if not members:
+            return
         finder = CompanionFinder(scope, progress)
         changed = {
             file.id: found for file in members if (found := finder.of(file.path)) != file.companions

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from cbir.descriptors.planes import TURNS, plane, tiled, turned, turned_image
+from cbir.descriptors.planes import TURNS, plane, slopes, tiled, turned, turned_image
 from cbir.measures.base import Array
 
 
@@ -26,6 +26,7 @@ class _Limit(NamedTuple):
 _TILE = 12  # pixels: about one letter of small type
 _TURN_SQUARE = (64, 64)  # enough to tell the eight turns apart
 _COARSER = 3  # at a third of their size, pictures lose most of their JPEG noise
+_THUMBNAIL_SHIFT = 1 / _COARSER  # a HEIC's own thumbnail lies up to one of its pixels off
 _ROUNDING = 0.25  # two decoders of one file differ by less
 _BLANK = 10  # a picture with no more contrast than this in any tile shows nothing to go by
 _NOISE_OVER_DETAIL = 3  # past this, noise would hide any change to the detail
@@ -62,8 +63,9 @@ def matching_turn(first: Image.Image, second: Image.Image) -> int | None:
     turn = min(TURNS, key=lambda turn: np.abs(squares[0] - turned(squares[1], turn)).sum())
     second = turned_image(second, turn)
     width, height = (max(side // _COARSER, 1) for side in min(first.size, second.size))
-    errors = plane(first, (width, height)) - plane(second, (width, height))
-    return turn if np.abs(errors).max() <= _WORST_IN_PHOTO else None
+    one, other = plane(first, (width, height)), plane(second, (width, height))
+    errors = np.abs(one - other) - _THUMBNAIL_SHIFT * np.abs(slopes(one + other) / 2).sum(axis=0)
+    return turn if errors.max() <= _WORST_IN_PHOTO else None
 
 
 def resized_like(source: Image.Image, target: Image.Image) -> Image.Image:
