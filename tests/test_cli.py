@@ -39,6 +39,15 @@ def test_index_reports_its_counts_and_skipped_files(cbir, photos):
     assert (report["unchanged"], report["skipped"][0][0]) == (12, str(photos / "bad.jpg"))
 
 
+def test_browse_lists_photos_by_their_words(cbir, indexed, photos):
+    _, out, err = cbir("browse", "--text", "trip 1")
+    assert sorted(line[12:] for line in out.splitlines()) == [
+        str(photos / "trip" / name) for name in ("10.jpg", "11.jpg")
+    ]
+    assert err == "2 photos.\n"
+    assert json.loads(cbir("browse", "--before", "1999-01-01", "--json")[1]) == []
+
+
 def test_search_gives_what_python_gives(cbir, indexed, photos):
     query = photos / "1.jpg"
     flags = [

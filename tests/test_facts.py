@@ -1,13 +1,15 @@
 """Dates, places and tags in the library, and how scans keep them true."""
 
 import os
+import re
 import shutil
 from datetime import datetime
 
 import pytest
 
+from cbir.store import facts
 from tests.pictures import save, scene
-from tests.tagged import LAGOS, exif, takeout, xmp
+from tests.tagged import LAGOS, SYDNEY, exif, takeout, xmp
 
 pytestmark = [pytest.mark.changes_photos, pytest.mark.usefixtures("_no_workers")]
 
@@ -63,7 +65,7 @@ def test_an_unchanged_rescan_reads_no_facts(library, folder, monkeypatch):
     photo_at(folder / "a.jpg")
     (folder / "a.jpg.json").write_bytes(takeout(1_000_000_000))
     library.index(folder)
-    monkeypatch.delattr("cbir.metadata.read")
+    monkeypatch.delattr("cbir.metadata.reading.read")
     monkeypatch.delattr("cbir.metadata.find_sidecars")
     assert library.index().unchanged == 1
 
@@ -128,3 +130,31 @@ def test_a_chat_forward_is_still_a_copy_of_its_original(library, folder):
     library.duplicates.find()
     spares = [os.path.basename(spare.path) for spare in library.duplicates.spares().spares]
     assert spares == ["IMG-20190305-WA0003.jpg"]
+
+
+def test_an_excluded_folder_leaves_no_word_in_the_file(library, folder):
+    photo_at(folder / "a.jpg")
+    tags = exif(position=SYDNEY)
+    photo_at(folder / "private" / "b.jpg", 1, exif=tags, xmp=xmp(dc_subject=["xylophone"]))
+    library.index(folder)
+    library.exclude(folder / "private")
+    library.close()
+    assert not re.search(b"(?i)ylophone|sydney", library.path.read_bytes())
+
+
+def test_an_older_librarys_photos_get_their_facts_when_their_drive_is_back(
+    library, folder, tmp_path, decoded
+):
+    photo_at(folder / "IMG-20190305-WA0003.jpg", exif=exif(position=LAGOS))
+    library.index(folder)
+    (whole,) = library.browse().photos
+    with library._database.writing() as db:  # as the migration leaves it
+        facts.put(db, whole.id, facts.StoredFacts(taken=0))
+        db.execute("UPDATE folders SET sidecars = NULL")
+    folder.rename(tmp_path / "away")
+    assert library.index().offline == 1
+    assert library.browse(place="Lagos").photos == []
+    (tmp_path / "away").rename(folder)
+    library.index()
+    assert library.browse(place="Lagos").photos == [whole]
+    assert len(decoded) == 1

@@ -50,3 +50,8 @@ def test_every_method_finds_a_photo_while_its_drive_is_away(released):
     for by in ("look", "color", "pattern", "copy"):
         best = released.search(scene(4), by=by).matches[0]
         assert Path(best.path).name == "4.jpg", by
+
+
+def test_names_and_months_are_there_before_any_scan(released):
+    assert [photo.name for photo in released.browse(text="SMALL").photos] == ["1 small.jpg"]
+    assert sum(month.photos for month in released.months()) == 8

@@ -2,7 +2,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import indexing, libraries, searching, serving
+from benchmarks.speed import facts, indexing, libraries, searching, serving
 from benchmarks.speed.table import heading
 from cbir import Library
 
@@ -30,6 +30,8 @@ def main():
 
     if "indexing" in arguments.only:
         indexing.run(work, found)
+        if found["camera JPEGs"]:
+            facts.in_indexing(work, found["camera JPEGs"])
     smallest = {}
     for size in arguments.sizes if "searching" in arguments.only else ():
         path = libraries.build(work, sources, "photos", size)
@@ -39,6 +41,8 @@ def main():
             flat = searching.color_beside_faiss(library, hnsw)
             searching.methods(library, flat, every=size == searching.TARGETS_FROM)
             searching.variations(library, work)
+            goal = searching.target(library, at_most=3)
+            facts.in_browsing(library, searching.searches(library), goal)
             searching.while_changing(library, work, sources)
         serving.run(path, size, flat, smallest)
         searching.cold_start(path, sources[0])

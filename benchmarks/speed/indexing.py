@@ -139,7 +139,9 @@ def _rescan(work):
             library.index(root)
             for number in range(1, RESCANNED):
                 (root / str(number // 100)).mkdir(exist_ok=True)
-                shutil.copyfile(root / "first.png", root / str(number // 100) / f"IMG_{number}.png")
+                path = root / str(number // 100) / f"IMG_{number}.png"
+                shutil.copyfile(root / "first.png", path)
+                path.with_suffix(".png.json").write_text('{"photoTakenTime": {"timestamp": 1e9}}')
             library.index()
 
         def rescan(_):
@@ -147,7 +149,7 @@ def _rescan(work):
 
         ours, bare = times(rescan, range(5)), times(walk, [root] * 5)
     compare(
-        f"Rescan {RESCANNED:,} unchanged files (ms in all)",
+        f"Rescan {RESCANNED:,} unchanged photos, each with a sidecar (ms in all)",
         ours,
         "`scandir`, `stat`",
         bare,

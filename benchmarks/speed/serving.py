@@ -13,6 +13,7 @@ from benchmarks.speed.table import compare, fact, times
 PAGES = {
     "Browse": "/browse",
     "Browse, last page": "/browse?cursor=last",
+    "Browse, jump to a month": "/browse?cursor=2015-06",
     "Admin": "/admin",
     "Status": "/api/status",
 }

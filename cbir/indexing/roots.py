@@ -8,7 +8,7 @@ from cbir.indexing.exclusions import fingerprint
 from cbir.indexing.relocation import find_move
 from cbir.paths import AnyPath, existing_key
 from cbir.records import Removal
-from cbir.store import exclusions, files, folders, skipped, window
+from cbir.store import exclusions, files, folders, skipped, text_index, window
 from cbir.store.database import Database
 from cbir.store.exclusions import StoredExclusion
 from cbir.text import printable
@@ -110,3 +110,6 @@ def _forget(database: Database, ids: list[int]) -> None:
             files.forget(db, ids[start : start + _FORGOTTEN_AT_ONCE])
             folders.remove_empty(db)
             window.trim_log(db)
+    if ids:
+        with database.writing() as db:
+            text_index.purge(db)

@@ -1,10 +1,24 @@
 """Bytes and sidecars in; dates, place and tags out. No pixels are decoded here."""
 
+from typing import TYPE_CHECKING
+
 from cbir.metadata.dates import Date
 from cbir.metadata.facts import Facts
 from cbir.metadata.places import is_ordinary_word, place_of
-from cbir.metadata.reading import embedded, read
 from cbir.metadata.sidecars import find_sidecars, is_sidecar_name
+
+if TYPE_CHECKING:
+    from cbir.metadata.reading import embedded, read
+else:
+
+    def __getattr__(name: str) -> object:
+        """The parsers are slow to import, and a search needs none of them."""
+        if name not in ("embedded", "read"):
+            raise AttributeError(name)
+        from cbir.metadata import reading
+
+        return getattr(reading, name)
+
 
 __all__ = [
     "Date",

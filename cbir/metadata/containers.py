@@ -1,7 +1,8 @@
 """Where JPEG, PNG, WebP, GIF and TIFF keep their metadata. Pixels are skipped, not read."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from email.utils import parsedate
+from functools import partial
 from typing import IO
 
 from PIL.ExifTags import Base as Tag
@@ -11,20 +12,14 @@ from cbir.images.chunks import png_text
 from cbir.metadata import blocks, dates, exif
 from cbir.metadata.blocks import MAX_BLOCKS, MAX_BYTES
 from cbir.metadata.facts import Facts, decoded
+from cbir.records import DateSource
 
 _JPEG_EXIF = b"Exif\0"
 _JPEG_XMP = b"http://ns.adobe.com/xap/1.0/\0"
 _JPEG_PHOTOSHOP = b"Photoshop 3.0\0"
 _APP1, _APP13, _START_OF_SCAN = 0xE1, 0xED, b"\xff\xda"
 _GIF_HEAD = 1 << 16  # bytes: Adobe's programs put XMP before the first frame
-# ImageMagick and exiv2 keep these in a PNG's text, as hex digits after two lines of heading.
-_PNG_PROFILES = {
-    "raw profile type exif": blocks.exif_facts,
-    "raw profile type app1": blocks.exif_facts,
-    "raw profile type xmp": blocks.xmp_facts,
-    "raw profile type iptc": blocks.iptc_facts,
-    "raw profile type 8bim": blocks.iptc_facts,
-}
+_LONGEST_PNG_KEYWORD = 80
 
 
 def jpeg(file: IO[bytes]) -> Iterator[Facts]:
@@ -51,7 +46,7 @@ def jpeg(file: IO[bytes]) -> Iterator[Facts]:
 
 def png(file: IO[bytes]) -> Iterator[Facts]:
     """Its text may also follow the pixels."""
-    at = 8
+    at, parsers = 8, dict(_PNG_TEXTS)
     for _ in range(MAX_BLOCKS):
         file.seek(at)
         size, kind = int.from_bytes(file.read(4)), file.read(4)
@@ -60,7 +55,11 @@ def png(file: IO[bytes]) -> Iterator[Facts]:
         if kind == b"eXIf":
             yield blocks.exif_facts(blocks.read(file, size))
         elif kind in (b"tEXt", b"zTXt", b"iTXt"):
-            yield _png_text_facts(blocks.read(file, size), kind)
+            keyword = file.read(_LONGEST_PNG_KEYWORD).partition(b"\0")[0]
+            if parse := parsers.pop(keyword.lower(), None):
+                file.seek(at + 8 + len(keyword) + 1)
+                text = png_text(kind, blocks.read(file, size - len(keyword) - 1))
+                yield blocks.forgiving(parse)(text[:MAX_BYTES])
         at += size + 12
 
 
@@ -93,23 +92,27 @@ def tiff(file: IO[bytes]) -> Iterator[Facts]:
         yield blocks.iptc_facts(exif.raw_bytes(found.main, Tag.IPTCNAA))
 
 
-@blocks.forgiving
-def _png_text_facts(chunk: bytes, kind: bytes) -> Facts:
-    name, _, content = chunk.partition(b"\0")
-    text = png_text(kind, content)[:MAX_BYTES]
-    match keyword := decoded(name).lower():
-        case "xml:com.adobe.xmp":
-            return blocks.xmp_facts(text)
-        case "title":
-            return Facts(title=decoded(text))
-        case "description":
-            return Facts(caption=decoded(text))
-        case "exif:datetimeoriginal":
-            return Facts(dates=dates.ranked(dates.parse(decoded(text), "exif")))
-        case "creation time" | "create-date":  # the standard suggests e-mail's form of a date
-            numbers = parsedate(decoded(text))
-            date = numbers and dates.from_numbers("created", *numbers[:6])
-            return Facts(dates=dates.ranked(date or dates.parse(decoded(text), "created")))
-    if keyword in _PNG_PROFILES:
-        return _PNG_PROFILES[keyword](bytes.fromhex(decoded(text).split("\n", 3)[3]))
-    return Facts()
+def _dated(source: DateSource, text: bytes) -> Facts:
+    """PNG's standard suggests e-mail's form of a date. Most programs write EXIF's."""
+    numbers = parsedate(decoded(text))
+    date = dates.from_numbers(source, *numbers[:6]) if numbers else None
+    return Facts(dates=dates.ranked(date or dates.parse(decoded(text), source)))
+
+
+def _from_hex(parse: Callable[[bytes], Facts], text: bytes) -> Facts:
+    """ImageMagick and exiv2 keep whole blocks as hex digits, after two lines of heading."""
+    return parse(bytes.fromhex(decoded(text).split("\n", 3)[3]))
+
+
+_PNG_TEXTS: dict[bytes, Callable[[bytes], Facts]] = {
+    b"xml:com.adobe.xmp": blocks.xmp_facts,
+    b"title": lambda text: Facts(title=decoded(text)),
+    b"description": lambda text: Facts(caption=decoded(text)),
+    b"creation time": partial(_dated, "created"),
+    b"exif:datetimeoriginal": partial(_dated, "exif"),
+    b"raw profile type exif": partial(_from_hex, blocks.exif_facts),
+    b"raw profile type app1": partial(_from_hex, blocks.exif_facts),
+    b"raw profile type xmp": partial(_from_hex, blocks.xmp_facts),
+    b"raw profile type iptc": partial(_from_hex, blocks.iptc_facts),
+    b"raw profile type 8bim": partial(_from_hex, blocks.iptc_facts),
+}

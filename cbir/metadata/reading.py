@@ -16,7 +16,7 @@ from cbir.metadata.facts import Facts, merged
 from cbir.paths import AnyPath
 
 _SIGNATURE_BYTES = 64
-_MOST_SOURCES = 64  # blocks of metadata in one file, each of which may be large once unpacked
+_MOST_SOURCES = 16  # blocks of metadata in one file, each of which may be large once unpacked
 _READERS: dict[str | None, Callable[[IO[bytes]], Iterator[Facts]]] = {
     "JPEG": containers.jpeg,
     "PNG": containers.png,

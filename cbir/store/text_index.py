@@ -79,6 +79,12 @@ def matching(db: Connection, query: str) -> NDArray[np.int64]:
     return np.fromstring(ids or "", np.int64, sep=",")
 
 
+def purge(db: Connection) -> None:
+    """Erase the words and places of forgotten photos, which a delete only marks as gone."""
+    db.execute("INSERT INTO photo_text (photo_text) VALUES ('optimize')")
+    db.execute("DELETE FROM place_counts WHERE NOT photos")
+
+
 def _text_query(text: str) -> str:
     text = folded(text)
     ratings = [f'"{_RATING}{stars}"' for stars in _STARS.findall(text)]
