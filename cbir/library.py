@@ -15,6 +15,7 @@ from cbir.jobs import Progress
 from cbir.paths import AnyPath, absolute
 from cbir.records import (
     Count,
+    Explanation,
     Folder,
     IndexReport,
     Move,
@@ -27,10 +28,11 @@ from cbir.records import (
     Skipped,
     Status,
 )
-from cbir.search import comparison
+from cbir.search import comparison, folding
 from cbir.search.engine import Engine
 from cbir.search.examples import ExampleReader, PictureSource, find_photo
 from cbir.search.options import Filters, Options, Region, check_options
+from cbir.search.queries import Examples, query_of
 from cbir.store import backups, photos, skipped
 from cbir.store.database import Database
 from cbir.typecheck import checked
@@ -103,15 +105,39 @@ class Library:
     def profile(self, query: PictureSource, region: Region | None = None) -> Profile:
         """A picture's color histogram and its entropy."""
         with self._database.reading() as db:
-            return comparison.profile(db, self._reader.open(db, query, region))
+            return comparison.profile(db, Examples([self._reader.open(db, query, region)]))
 
     def distances(
         self, query: PictureSource, photo_id: int, region: Region | None = None
     ) -> dict[str, dict[str, float]]:
         """The distance from a query to one photo, by method and measure, before any rerank."""
         with self._database.reading() as db:
-            pair = self._reader.open(db, query, region), self._reader.open(db, photo_id)
-            return comparison.distances(db, *pair)
+            examples = Examples([self._reader.open(db, query, region)])
+            return comparison.distances(db, examples, self._reader.open(db, photo_id))
+
+    def explain(
+        self,
+        photo_id: int,
+        query: PictureSource | None = None,
+        *,
+        like: Sequence[PictureSource] = (),
+        unlike: Sequence[PictureSource] = (),
+        **options: Unpack[Options],
+    ) -> Explanation:
+        """Why a photo stands where it does in the search that the other arguments spell."""
+        result = self.search(query, like=like, unlike=unlike, **options)
+        options = check_options(options)
+        with self._database.reading() as db:
+            asked = query_of(db, self._reader, query, like, unlike, options)
+            return comparison.explain(db, asked, self._reader.open(db, photo_id), options, result)
+
+    def fold(self, ids: Iterable[int]) -> list[list[Photo]]:
+        """These photos, such as a page of matches, with the copies of each picture in one list.
+
+        The best file leads each list, and the lists are in the order of their first ids.
+        """
+        with self._database.reading() as db:
+            return folding.fold(db, ids)
 
     @cached_property
     def duplicates(self) -> "Duplicates":

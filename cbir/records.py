@@ -73,6 +73,19 @@ class Profile:
     entropy: float
 
 
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    """The numbers behind one photo's place in one search."""
+
+    by: str
+    measure: str
+    rank: int | None  # from 1; None if the search does not give the photo
+    match: Match | None  # as the search gives it, after any rerank
+    query: Profile  # of all its examples together
+    photo: Profile
+    distances: dict[str, dict[str, float]]  # by method and measure, before any rerank
+
+
 class Skipped(NamedTuple):
     path: str
     reason: str

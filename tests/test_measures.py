@@ -1,6 +1,7 @@
 """Each measure against a slow, plain oracle, and the properties that the papers state."""
 
 import math
+from statistics import harmonic_mean
 
 import numpy as np
 import pytest
@@ -14,13 +15,14 @@ from cbir.measures.histograms import TOTAL, blend_histograms, entropy, normalize
 from cbir.measures.palette import Palette
 from cbir.measures.rgb import Quadratic, bin_of
 from cbir.methods import COLOR
+from cbir.methods.base import Cut
 from cbir.methods.histograms import histogram_measures
 from tests.methods import measures_of
 
 THRESHOLDS = (1, 5, 20, 60, 150, 400, 2000)
-MEASURES = {each.name: each.of for each in histogram_measures("l1", THRESHOLDS, THRESHOLDS)} | {
-    "quadratic": Quadratic
-}
+MEASURES = {
+    each.name: each.of for each in histogram_measures("l1", THRESHOLDS, THRESHOLDS, Cut())
+} | {"quadratic": Quadratic}
 quick = settings(derandomize=True, deadline=None, max_examples=15, database=None)
 seeds = st.integers(0, 2**32 - 1)
 
@@ -106,7 +108,7 @@ def test_mid_has_levels_of_its_own(seed):
     rows = histograms(seed, 4)
     x, y = np.searchsorted([5, 60, 400], rows[:2], side="right")
     nats = mutual_info_score(x, x) + mutual_info_score(y, y) - 2 * mutual_info_score(x, y)
-    mid = histogram_measures("mid", THRESHOLDS, (5, 60, 400))[0].of
+    mid = histogram_measures("mid", THRESHOLDS, (5, 60, 400), Cut())[0].of
     assert mid(rows[0]).distances(rows[1:2]) == pytest.approx(nats / math.log(2), abs=1e-7)
 
 
@@ -202,12 +204,36 @@ def test_palette_bounds_are_never_above_distances(seed, colors):
     assert (measure.bounds(Rows(rows)) <= measure.distances(rows) + 1e-5).all()
 
 
-def test_some_of_each_wanted_color_beats_a_lot_of_one():
-    red, blue, gray = bin_of(np.array([(255, 0, 0), (0, 0, 255), (128, 128, 128)], np.uint8).T)
-    rows = np.zeros((2, 512), np.uint16)
-    rows[0, red], rows[1, [red, blue, gray]] = TOTAL, (TOTAL // 4, TOTAL // 4, TOTAL // 2)
-    measure = Palette(np.array([(255, 0, 0, 1), (0, 0, 255, 1)], float))
-    assert measure.distances(rows) == pytest.approx([0.5, 1 - math.sqrt(0.5)])
+PURE_COLORS = np.array([(255, 0, 0), (0, 0, 255), (0, 255, 0), (255, 255, 255), (0, 0, 0)])
+
+
+@quick
+@given(seeds, st.integers(1, 4))
+def test_palette_agrees_with_its_formula(seed, colors):
+    """These colors lie so far apart that each bin counts for one of them alone."""
+    random = np.random.default_rng(seed)
+    rows = np.zeros((20, 512), np.uint16)
+    bins = bin_of(PURE_COLORS.astype(np.uint8).T)
+    rows[:, bins] = [normalize(counts) for counts in random.integers(1, 99, (20, 5)) ** 2]
+    wanted = random.integers(1, 100, colors)
+    expected = [
+        1
+        - math.sqrt(harmonic_mean(np.minimum(row[bins[:colors]] / TOTAL / wanted * sum(wanted), 1)))
+        for row in rows
+    ]
+    measure = Palette(np.column_stack([PURE_COLORS[:colors], wanted]).astype(float))
+    assert measure.distances(rows) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("shares", [(50, 50), (95, 5)])
+def test_a_little_of_each_wanted_color_beats_a_lot_of_one(shares):
+    red, blue, *_, black = bin_of(PURE_COLORS.astype(np.uint8).T)
+    rows = np.zeros((3, 512), np.uint16)
+    rows[:, [red, blue, black]] = [
+        normalize(np.array(row)) for row in ((3, 1, 96), (1, 0, 0), (0, 0, 1))
+    ]
+    both, one, neither = Palette(np.column_stack([PURE_COLORS[:2], shares])).distances(rows)
+    assert both < COLOR.palette.strong.worst < 0.999 < one < neither
 
 
 @quick

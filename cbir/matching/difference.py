@@ -132,6 +132,11 @@ class Difference:
         )
         return bool(explained > _MOVED * self._errors.size * (self._noise**2 + _LEAST_ENERGY))
 
+    def shift(self) -> float:
+        """By how many pixels the whole of one lies beside the other, if by less than about one."""
+        down, across = (slope(self._errors, slopes) for slopes in np.gradient(self._mean))
+        return float(np.hypot(down, across))
+
     def _is_even(self, worst: float) -> bool:
         peaks = _tiled(np.maximum, np.abs(self._errors))
         contrasts = _tiled(np.maximum, self._mean) - _tiled(np.minimum, self._mean)

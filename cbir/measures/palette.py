@@ -12,6 +12,7 @@ from cbir.measures.rgb import BIN_COLORS, bin_of
 
 # A bin counts for a color in full up to the first distance, and not at all past the second.
 _SAME_SHADE, _OTHER_COLOR = 6.0, 17.0
+_ABSENT = 1e-8  # stands in for none of a color, so that the other colors still order such pictures
 _SRGB_TO_WHITE_SCALED_XYZ = np.array(
     [[0.4339, 0.3762, 0.1899], [0.2126, 0.7152, 0.0722], [0.0177, 0.1095, 0.8728]]
 )
@@ -33,9 +34,10 @@ def _perceived_bins() -> Array:
 
 
 class Palette(Measure):
-    """1 − Σ √(w · min(w, f)), from 0 to 1, where w is a wanted share and f the picture's.
+    """1 − √H, from 0 to 1, where H is the harmonic mean of min(f / w, 1) over the colors.
 
-    Under the root, some of each color beats a lot of one. The query has a row for each color: red,
+    w is a color's wanted share and f the picture's. The scarcest color rules a harmonic mean, so
+    no amount of one makes up for the lack of another. The query has a row for each color: red,
     green and blue from 0 to 255, and its share.
     """
 
@@ -44,25 +46,30 @@ class Palette(Measure):
         colors = query[:, :3].astype(np.uint8)
         apart = np.linalg.norm(_perceived(colors)[:, None] - _perceived_bins(), axis=2)
         nearness = np.clip((_OTHER_COLOR - apart) / (_OTHER_COLOR - _SAME_SHADE), 0, 1)
+        # Squared and rounded, so that much of a distant shade does not pass for the color.
+        nearness = np.rint(4 * nearness**2) / 4
         nearness[np.arange(len(colors)), bin_of(colors.T)] = 1
         # A bin near two of the colors is shared between them, not counted twice.
         self._weights = nearness / np.maximum(nearness.sum(axis=0), 1) / TOTAL
         self._shares = query[:, 3] / query[:, 3].sum()
 
     def distances(self, vectors: Array) -> NDArray[np.float64]:
-        found = np.sqrt(self._shares * np.minimum(vectors @ self._weights.T, self._shares))
-        return np.asarray(np.maximum(1 - found.sum(axis=1), 0))
+        return _lacking(self._weights @ vectors.T / self._shares[:, None])
 
     def bounds(self, rows: Rows) -> NDArray[np.float32]:
         """With weights rounded up to quarters, bins of one weight are summed as integers."""
         columns = rows.derived(by_bin)
-        lacking = np.ones(columns.shape[1], np.float32)
-        for weights, share in zip(self._weights, self._shares.tolist(), strict=True):
+        found = np.zeros((len(self._shares), columns.shape[1]), np.float32)
+        for weights, of_color in zip(self._weights, found, strict=True):
             quarters = np.ceil(weights * (4 * TOTAL) - 1e-9)
-            at_least, found = np.zeros(len(lacking), np.uint16), np.zeros_like(lacking)
+            at_least = np.zeros(len(of_color), np.uint16)
             for weight in (4, 3, 2, 1):
                 for near in np.flatnonzero(quarters == weight):
                     at_least += columns[near]
-                found += at_least
-            lacking -= np.sqrt(share * np.minimum(found / (4 * TOTAL), share))
-        return lacking
+                of_color += at_least
+        return _lacking(found / (4 * TOTAL * self._shares[:, None]).astype(np.float32))
+
+
+def _lacking(ratios: Array) -> Array:
+    """From f / w, with a row for each color and a column for each picture."""
+    return np.asarray(1 - 1 / np.sqrt(np.mean(1 / np.clip(ratios, _ABSENT, 1), axis=0)))

@@ -2,20 +2,22 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from cbir.measures.divergence import EntropyDifference, MaximumRelativeEntropy, RelativeEntropy
 from cbir.measures.geometric import L1, L2, Correlation, Cosine
 from cbir.measures.information import InformationDistance, MutualInformation, NormalizedInformation
-from cbir.methods.base import NamedMeasure
+from cbir.methods.base import Cut, NamedMeasure
 
 
 def histogram_measures(
-    default: str, levels: Sequence[int], coarse_levels: Sequence[int]
+    default: str, levels: Sequence[int], coarse_levels: Sequence[int], strong: Cut
 ) -> list[NamedMeasure]:
-    """With `default` first. The levels are the thresholds of mutual information.
+    """With `default` first, which alone has the cut: whoever picks another wants all its matches.
 
-    `mid` favors any row whose levels have little entropy, so it takes fewer, more even ones.
+    The levels are the thresholds of mutual information. `mid` favors any row whose levels have
+    little entropy, so it takes fewer, more even ones.
     """
     mi = partial(MutualInformation, levels=levels)
     nmi = partial(NormalizedInformation, levels=levels)
@@ -32,4 +34,5 @@ def histogram_measures(
         NamedMeasure("nmi", "Normalized mutual information", nmi, joint=True),
         NamedMeasure("mid", "Mutual information distance", mid, bits="apart", joint=True),
     ]
-    return sorted(measures, key=lambda measure: measure.name != default)
+    first, *others = sorted(measures, key=lambda measure: measure.name != default)
+    return [replace(first, strong=strong), *others]

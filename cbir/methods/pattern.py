@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from cbir.descriptors import pattern
 from cbir.measures.histograms import blend_histograms
-from cbir.methods.base import Method
+from cbir.methods.base import Cut, Method
 from cbir.methods.histograms import histogram_measures
 
 
@@ -16,7 +16,7 @@ def _with_codebook(codebook: bytes | None) -> Method:
         hint="Photos with the same visual patterns",
         order=30,
         descriptor=pattern.descriptor(codebook),
-        measures=histogram_measures("nmi", *pattern.thresholds(codebook)),
+        measures=histogram_measures("nmi", *pattern.thresholds(codebook), strong=Cut(worst=0.88)),
         implied_by=("nc", "mi", "nmi", "mid"),
         blend=blend_histograms,
         learn=pattern.train,

@@ -116,7 +116,7 @@ SUBJECT = Method(
     hint="Photos of the same kind of thing",
     order=50,
     descriptor=Descriptor(2, np.int8, partial(_refuse, _OFF)),
-    measures=[NamedMeasure("angle", "Angle", Angle)],
+    measures=[NamedMeasure("angle", "Angle", Angle, strong=Cut(worst=0.97))],
     rerank=Rerank(_SHORTLIST, _rerank),
     blend=blend_directions,
     words=_WORDS,

@@ -20,7 +20,7 @@ from cbir.measures.histograms import entropy
 from cbir.methods import COLOR
 from cbir.paths import AnyPath
 from cbir.records import Photo
-from cbir.search.choice import StoredMethod, searchable
+from cbir.search.choice import StoredMethod
 from cbir.search.options import Region, check_options
 from cbir.store import photos, vectors
 from cbir.text import printable
@@ -47,9 +47,6 @@ class Example:
         descriptor, vector_set = stored.method.descriptor, stored.vector_set
         kept = self.photo and vector_set and vectors.get(db, vector_set, self.photo.id)
         return np.frombuffer(kept, descriptor.dtype) if kept else descriptor.describe(self.working)
-
-    def histogram(self, db: Connection) -> Array:
-        return self.vector(db, searchable(db, COLOR))
 
     @cached_property
     def entropy(self) -> float:

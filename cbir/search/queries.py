@@ -14,7 +14,7 @@ from cbir import methods
 from cbir.errors import BadOption
 from cbir.measures.base import Array, Measure
 from cbir.measures.dense import quantize, unit
-from cbir.measures.histograms import blend_histograms, entropy
+from cbir.measures.histograms import entropy
 from cbir.methods.base import Method, NamedMeasure, Rerank
 from cbir.search.choice import StoredMethod, choose, searchable, with_newest_model
 from cbir.search.examples import Example, ExampleReader, PictureSource
@@ -98,11 +98,11 @@ class Examples:
     def vectors(self, db: Connection, stored: StoredMethod) -> Array:
         return np.stack([example.vector(db, stored) for example in self.all])
 
+    def histogram(self, db: Connection) -> Array:
+        return self._combined(db, searchable(db, methods.COLOR))
+
     def entropy(self, db: Connection) -> float:
-        if len(self.all) == 1:
-            return self.all[0].entropy
-        colors = np.stack([example.histogram(db) for example in self.all])
-        return float(entropy(blend_histograms(colors, self.weights)))
+        return self.all[0].entropy if len(self.all) == 1 else float(entropy(self.histogram(db)))
 
     def target(self, db: Connection, options: Options) -> Target:
         method, named = choose(options)
