@@ -9,7 +9,7 @@ from cbir.text import counted
 # Each ends a sentence that begins with "It". One table a kind, since flags are equal as numbers.
 _ADVANTAGES: dict[int, str] = {
     Advantage.UNDAMAGED: "is undamaged",
-    Advantage.SOURCE: "is the original from which the other was made",
+    Advantage.SOURCE: "seems to be the original",
     Advantage.PIXELS: "has more pixels",
     Advantage.SHARPNESS: "is sharper",
     Advantage.BITS: "has more bits a channel",

@@ -31,7 +31,7 @@ _NOISE_IF_RESAVED = 1.25  # 1 in theory, and more where pure black or white was 
 _NOISE_IF_REDUCED = 2.4  # other programs' filters reach 2.2; a source of quality 25 gives 3.7
 _SPREAD_IF_RESAVED = 0.44  # 0.5 in theory; a copy of a copy of the file reaches 0.37
 _SPREAD_IF_REDUCED = 0.35  # filters lower it to 0.36; sharpened enlargements stay near 0.25
-_SPREAD_IF_COPIED = 0.2  # a better copy of the file stays below; a page's true source has 0.28
+_SPREAD_IN_PAGE = 0.2  # clipping lowers it to 0.28; a better copy of the file has under 0.1
 
 
 class Version:
@@ -176,7 +176,7 @@ def _is_resaved(file: Version, derivation: Derivation, reverse: Derivation) -> b
     if not file.settings or reverse.excess() < _EXPLAINED or derivation.blur() > _BLUR_IF_RESAVED:
         return False
     if file.is_page:
-        return derivation.is_reproduced() and not derivation.spreads_less(_SPREAD_IF_COPIED)
+        return derivation.is_reproduced() and not derivation.spreads_less(_SPREAD_IN_PAGE)
     spread = derivation.spread or 0
     return spread >= _SPREAD_IF_RESAVED and derivation.noise() <= _NOISE_IF_RESAVED
 
@@ -185,7 +185,7 @@ def _signs_of_an_original(derivation: Derivation, reverse: Derivation) -> Advant
     """Those for a file, against a version that is at least as large."""
     signs = Advantage.SHARPNESS if derivation.blur() > _BLUR_IF_REDUCED else NONE
     if reverse.excess() < _EXPLAINED and (
-        derivation.excess() >= _EXPLAINED or derivation.spreads_less(_SPREAD_IF_COPIED)
+        derivation.excess() >= _EXPLAINED or derivation.spreads_less(_SPREAD_IF_REDUCED)
     ):
         signs |= Advantage.SOURCE
     return signs
