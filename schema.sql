@@ -187,6 +187,26 @@ CREATE TABLE chosen_folders (
     PRIMARY KEY (verdict, side)
 ) WITHOUT ROWID;
 
+CREATE TABLE albums (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    folded_name TEXT NOT NULL UNIQUE
+);
+
+-- An entry outlives its photo's row, and then holds what to find the photo by: see album_links.py.
+CREATE TABLE album_entries (
+    id INTEGER PRIMARY KEY,
+    album INTEGER NOT NULL REFERENCES albums ON DELETE CASCADE,
+    position INTEGER NOT NULL,
+    photo INTEGER NOT NULL,
+    path BLOB,                             -- where it was last seen; NULL while it is at hand
+    digest BLOB,
+    captured TEXT
+);
+CREATE INDEX album_entries_by_album ON album_entries (album, photo, position);
+CREATE INDEX album_entries_by_photo ON album_entries (photo);
+CREATE INDEX album_entries_by_path ON album_entries (path) WHERE path IS NOT NULL;
+
 -- At most one row, which every commit renews. It ties a write-ahead log to its file: see wal.py.
 CREATE TABLE last_commit (
     one INTEGER PRIMARY KEY,

@@ -13,7 +13,7 @@ from cbir.paths import AnyPath, from_key
 from cbir.records import Count, Folder, MethodStatus, Page, Phrase, Status
 from cbir.search.options import Filters, check_filters
 from cbir.search.selection import period, text_query
-from cbir.store import browse, exclusions, folders, format, photos, skipped, vectors
+from cbir.store import albums, browse, exclusions, folders, format, photos, skipped, vectors
 from cbir.store.database import Database
 from cbir.text import folded
 
@@ -91,6 +91,7 @@ class Browser:
             folder=key if inside < total else None,
             name=folded(name or "").strip() or None,
             match=text_query(db, filters),
+            album=albums.id_of(db, album) if (album := filters.get("album")) else None,
             earliest=everything.earliest if earliest is None else earliest,
             latest=everything.latest if latest is None else latest,
             # Sorting reads all of the folder's photos; walking, wanted × total / inside.

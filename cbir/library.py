@@ -38,6 +38,7 @@ from cbir.store.database import Database
 from cbir.typecheck import checked
 
 if TYPE_CHECKING:
+    from cbir.albums import Albums
     from cbir.duplicates import CheckReport, Duplicates
 
 
@@ -88,8 +89,8 @@ class Library:
         """Find the photos nearest to a picture, to some words, or to some colors.
 
         Args:
-            query: A path, a Pillow image, a file's bytes, or the id of a library photo, which is
-                then left out of its own matches.
+            query: A path, a Pillow image, a NumPy array or a file's bytes. Or a library photo, as
+                its id or a match, which is then left out of its own matches.
             like: More examples of what is wanted.
             unlike: Examples of what is not.
             options: Words or colors, the method and the filters, which `Options` explains.
@@ -150,6 +151,12 @@ class Library:
         from cbir.duplicates import checking
 
         return checking.check(self._database, folder, progress or Progress())
+
+    @cached_property
+    def albums(self) -> "Albums":
+        from cbir.albums import Albums
+
+        return Albums(self._database)
 
     # Indexing
 

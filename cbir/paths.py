@@ -67,6 +67,13 @@ def plain_form(path: str) -> str:
     return path.removeprefix(_EXTENDED)
 
 
+def as_list(paths: Sequence[str], end: str = "\n") -> tuple[bytes, list[str]]:
+    """Paths for a script, byte for byte; and those left out, which would read as two others."""
+    breaks = set("\r\n" if end == "\n" else end)
+    listed = b"".join(os.fsencode(path + end) for path in paths if breaks.isdisjoint(path))
+    return listed, [path for path in paths if breaks.intersection(path)]
+
+
 def exists_as_spelled(key: bytes) -> bool:
     """Whether a folder has this very name. macOS also opens it by others, which match no key."""
     folder = Path(from_key(key))

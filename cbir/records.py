@@ -1,8 +1,11 @@
 """The plain values that the library hands out. JSON output has the same fields."""
 
 import os
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Iterator
+from dataclasses import InitVar, dataclass, field
+from typing import Literal, NamedTuple, overload
+
+from cbir.text import counted
 
 Kind = Literal["identical", "same"]
 DatePrecision = Literal["year", "month", "day", "second"]
@@ -51,11 +54,16 @@ class Match:
     id: int
     path: str
     distance: float
+    width: int
+    height: int
+    size: int
     kind: Kind | None = None  # only in a search for copies
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Result:
+    """It can be used like its list of matches."""
+
     matches: list[Match]  # nearest first
     compared: int  # photos in the entropy window that pass the filters
     total: int  # photos in the library
@@ -65,6 +73,34 @@ class Result:
     entropy: float | None  # of the query, in bits; colors and words have none
     strong: int  # how many of the first matches are good enough to show unasked
     remark: str | None  # for the user, such as that a long text was cut
+    as_html: InitVar[Callable[["Result"], str | None] | None] = None  # not a field: JSON lacks it
+
+    def __post_init__(self, as_html: Callable[["Result"], str | None] | None) -> None:
+        vars(self)["as_html"] = as_html
+
+    def __iter__(self) -> Iterator[Match]:
+        return iter(self.matches)
+
+    def __len__(self) -> int:
+        return len(self.matches)
+
+    @overload
+    def __getitem__(self, rank: int) -> Match: ...
+    @overload
+    def __getitem__(self, rank: slice) -> list[Match]: ...
+    def __getitem__(self, rank: int | slice) -> Match | list[Match]:
+        return self.matches[rank]
+
+    def _repr_html_(self) -> str | None:
+        as_html = vars(self)["as_html"]
+        return as_html(self) if as_html else None
+
+    @property
+    def summary(self) -> str:
+        return (
+            f"{len(self):,} found by {self.by} ({self.measure});"
+            f" compared {self.compared:,} of {counted(self.total, 'photo')}."
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +137,28 @@ class IndexReport:
     offline: int = 0
     skipped: list[Skipped] = field(default_factory=list)
     unread: int = 0  # files that were found, but whose folder went offline before they were read
+
+
+@dataclass(frozen=True, slots=True)
+class Album:
+    name: str
+    photos: int  # offline ones included, missing ones not
+    missing: int
+    size: int  # of the photos' files, in bytes
+    current: bool  # whether ticks on pages add to it
+
+
+@dataclass(frozen=True, slots=True)
+class AlbumEntry:
+    id: int  # of its photo
+    path: str  # where that is, or was last seen
+    photo: Photo | None  # None while it is missing
+
+
+@dataclass(slots=True)
+class ZipReport:
+    written: int = 0
+    skipped: list[Skipped] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from cbir import models
 from cbir.cli.terminal import note
-from cbir.errors import NotFound
+from cbir.errors import BadOption, NotFound
 from cbir.library import Library, default_path
 from cbir.search.options import OPTIONS, Options, parse_options
 
@@ -34,6 +34,20 @@ def chosen_model(arguments: Namespace, has_one: bool = False) -> bool | str:
     if subject is True and not has_one and models.download_size():
         note(f"The model for words and subject is a download of {MODEL_SIZE}, once.")
     return subject
+
+
+def add_list_formats(parser: ArgumentParser) -> None:
+    add_json(parser)
+    parser.add_argument("--paths", action="store_true", help="print only the paths, one a line")
+    parser.add_argument("--null", action="store_true", help="or -0: the same, each ended by a NUL")
+
+
+def path_separator(arguments: Namespace) -> str | None:
+    """What ends each path, if only paths are to be printed."""
+    separator = "\0" if arguments.null else "\n" if arguments.paths else None
+    if separator and arguments.json:
+        raise BadOption("Give either --json or --paths.")
+    return separator
 
 
 def add_search_options(parser: ArgumentParser, names: Iterable[str]) -> None:

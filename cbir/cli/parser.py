@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 from collections.abc import Container
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from cbir.text import printable
 
@@ -12,6 +12,7 @@ COMMANDS = {
     "index": "add folders, or rescan the known ones",
     "search": "find the photos nearest to a picture",
     "browse": "list photos by their names, tags, dates and places",
+    "album": "list, fill and order albums, and write one as a ZIP",
     "duplicates": "find groups of copies",
     "check": "say which photos of a card or disk are new, without adding it",
     "folders": "list the library's folders, or change them",
@@ -23,6 +24,11 @@ COMMANDS = {
 
 
 class _Parser(ArgumentParser):
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        # If -0 were declared, argparse would take every negative number for an option.
+        spelled = args and ["--null" if text == "-0" else text for text in args]
+        return super().parse_known_args(spelled, namespace)
+
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {printable(message)}. Add --help to see the options.\n")
 

@@ -4,10 +4,11 @@ import dataclasses
 import json
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from cbir.jobs import Progress
+from cbir.paths import as_list
 from cbir.text import printable
 
 
@@ -22,6 +23,13 @@ def note(line: str) -> None:
 
 def show_json(value: object) -> None:
     print(json.dumps(value, default=dataclasses.asdict, indent=2))
+
+
+def show_paths(paths: Sequence[str], end: str) -> None:
+    listed, left_out = as_list(paths, end)
+    sys.stdout.buffer.write(listed)
+    for path in left_out:
+        note(f"Not listed, as its name holds a line break (use -0): {path}")
 
 
 def megabytes(size: int) -> str:

@@ -8,7 +8,7 @@ from cbir.indexing.exclusions import fingerprint
 from cbir.indexing.relocation import find_move
 from cbir.paths import AnyPath, existing_key
 from cbir.records import Removal
-from cbir.store import exclusions, files, folders, skipped, text_index, window
+from cbir.store import album_links, exclusions, files, folders, skipped, text_index, window
 from cbir.store.database import Database
 from cbir.store.exclusions import StoredExclusion
 from cbir.text import printable
@@ -87,6 +87,7 @@ def forget(database: Database, offline: bool, missing: bool, folder: AnyPath | N
             *(files.missing_in(db, [stored.id for stored in inside]) if missing else ()),
         }
     _forget(database, sorted(ids))
+    _relink_albums(database)
     return len(ids)
 
 
@@ -99,6 +100,7 @@ def tidy(database: Database) -> None:
         ids = files.ids_in(db, outside) + expired
         failures = [path for path in skipped.failures(db) if not covers(path)]
     _forget(database, ids)
+    _relink_albums(database)
     if failures:
         with database.writing() as db:
             skipped.remove(db, failures)
@@ -113,3 +115,12 @@ def _forget(database: Database, ids: list[int]) -> None:
     if ids:
         with database.writing() as db:
             text_index.purge(db)
+
+
+def _relink_albums(database: Database) -> None:
+    """Only once a scan is over: until then, a photo that seems missing may just have moved."""
+    with database.reading() as db:
+        is_due = bool(album_links.due(db))
+    if is_due:
+        with database.writing() as db:
+            album_links.relink(db)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from sqlite3 import Connection
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from cbir.measures.base import Shortlist
 from cbir.methods import COPY
 from cbir.methods.base import Rerank
 from cbir.records import Match, Result
+from cbir.search import notebook
 from cbir.search.examples import ExampleReader, PictureSource, thumbnail_of
 from cbir.search.memory import Memory, Outdated
 from cbir.search.nearest import Nearest, Ranking, nearest
@@ -71,6 +73,7 @@ class Engine:
             measure=target.named.name,
             entropy=target.entropy,
             remark=target.remark,
+            as_html=partial(notebook.as_html, self._database.path),
         )
 
     def _matches(
@@ -98,8 +101,7 @@ class Engine:
             ranking = _rerank(db, target, rerank, found, left_out, identical)
             ranking = ranking[ranking.distances <= limit]
         ranking = ranking[:count]
-        ids, distances = ranking.ids.tolist(), ranking.distances.tolist()
-        matches = list(map(Match, ids, photos.paths(db, ids), distances))
+        matches = photos.matches(db, ranking.ids.tolist(), ranking.distances.tolist())
         if rerank and rerank.confirms:
             twins = set(identical)
             matches = [replace(m, kind="identical" if m.id in twins else "same") for m in matches]

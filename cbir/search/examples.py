@@ -15,18 +15,21 @@ from PIL.Image import Image
 from cbir import images
 from cbir.descriptors.base import WorkingImage
 from cbir.errors import BadOption, BadPicture, NotFound
+from cbir.images import arrays
 from cbir.measures.base import Array
 from cbir.measures.histograms import entropy
 from cbir.methods import COLOR
 from cbir.paths import AnyPath
-from cbir.records import Photo
+from cbir.records import Match, Photo
 from cbir.search.choice import StoredMethod
 from cbir.search.options import Region, check_options
-from cbir.store import photos, vectors
-from cbir.text import printable
+from cbir.store import albums, photos, vectors
+from cbir.text import printable, quoted
 from cbir.workers import Workers
 
-PictureSource = AnyPath | bytes | Image | int
+PictureSource = AnyPath | bytes | Image | np.ndarray | int | Match | Photo
+
+MOST_OF_ALBUM = 40  # photos that serve as examples, which leaves room for some more
 
 _DETAIL_SIDE = 4 * images.SIDE  # a region is cut from a picture of this size
 _REMEMBERED = 8  # pictures; changing a search's method or filter then decodes nothing
@@ -64,6 +67,23 @@ def find_photo(db: Connection, id: int) -> Photo:
     return found[0]
 
 
+def album_examples(db: Connection, name: str) -> list[int]:
+    """An album's photos or, of a large one, some from all over it."""
+    ids = albums.photo_ids(db, name)
+    if not ids:
+        raise BadOption(f"The album {quoted(name)} has no photos to go by. Add some first.")
+    places = np.linspace(0, len(ids) - 1, min(len(ids), MOST_OF_ALBUM)).round().astype(int)
+    return [ids[place] for place in places]
+
+
+def _id_or_path(db: Connection, found: Match | Photo) -> int | str:
+    """It may come from another library, where its id means another photo."""
+    here = photos.get(db, [found.id])
+    has_moved = not os.path.exists(found.path)
+    is_same = here and (here[0].path == found.path or (has_moved and here[0].size == found.size))
+    return found.id if is_same else found.path
+
+
 def thumbnail_of(db: Connection, id: int) -> Image:
     return images.open_thumbnail(photos.thumbnail(db, id) or b"")
 
@@ -95,6 +115,10 @@ class ExampleReader:
         self._workers.close()
 
     def _open(self, db: Connection, query: PictureSource, side: int) -> Example:
+        if isinstance(query, Match | Photo):
+            query = _id_or_path(db, query)
+        elif isinstance(query, np.ndarray):
+            query = arrays.to_pillow(query)
         if isinstance(query, Integral):
             photo = find_photo(db, int(query))
             digest = bytes.fromhex(photo.digest)
@@ -108,7 +132,7 @@ class ExampleReader:
             return Example(lambda: image)
         if isinstance(query, str | os.PathLike):
             return _of_file(query, side)
-        raise BadOption("A query is a path, a Pillow image, a file's bytes or a photo's id.")
+        raise BadOption("A query is a path, an image, an array, bytes, a photo's id or a match.")
 
     def _of_photo(self, db: Connection, photo: Photo, side: int) -> Image:
         try:

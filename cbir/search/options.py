@@ -104,6 +104,7 @@ class Filters(TypedDict, total=False):
         str | None,
         Option(PERIOD, "PERIOD", "only photos taken in, or named after, 2019 or 2019-03"),
     ]
+    album: Annotated[str | None, Option(TEXT, "NAME", "only photos in this album")]
     after: Annotated[
         Day | None, Option(DAY, "DAY", "only photos taken on or after this day, such as 2020-05-31")
     ]
@@ -137,6 +138,9 @@ class Options(Filters, total=False):
     region: Annotated[
         Region | None,
         Option(REGION, "L,T,R,B", "search by this part of the picture, in fractions from 0 to 1"),
+    ]
+    like_album: Annotated[
+        str | None, Option(TEXT, "NAME", "find more like this album, whose own photos are left out")
     ]
     colors: Annotated[
         ColorShares | None,

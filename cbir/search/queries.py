@@ -17,7 +17,7 @@ from cbir.measures.dense import quantize, unit
 from cbir.measures.histograms import entropy
 from cbir.methods.base import Method, NamedMeasure, Rerank
 from cbir.search.choice import StoredMethod, choose, searchable, with_newest_model
-from cbir.search.examples import Example, ExampleReader, PictureSource
+from cbir.search.examples import Example, ExampleReader, PictureSource, album_examples
 from cbir.search.options import ColorShares, Options
 from cbir.text import quoted
 
@@ -60,6 +60,8 @@ def query_of(
     """The query that the arguments of `Library.search` spell."""
     if not all(isinstance(examples, list | tuple) for examples in (like, unlike)):
         raise BadOption("like and unlike take lists of pictures.")
+    if album := options.get("like_album"):
+        like = [*like, *album_examples(db, album)]
     region, words = options.get("region"), (options.get("words") or "").strip()
     if (colors := options.get("colors")) is not None:
         if picture is not None or like or unlike or region or words or "epsilon" in options:

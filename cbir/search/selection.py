@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from cbir.errors import BadOption
 from cbir.search.memory import Block
 from cbir.search.options import Filters, Options, day_of
-from cbir.store import folders, photos, text_index
+from cbir.store import albums, folders, photos, text_index
 
 MOST_ENTROPY = 9.0  # bits, with all 512 colors in equal shares
 
@@ -22,7 +22,7 @@ class Selection:
     folders: NDArray[np.bool_] | None = None  # by folder id; ids past its end are out
     earliest: int | None = None
     latest: int | None = None
-    photos: NDArray[np.bool_] | None = None  # by photo id, as `folders`
+    photos: tuple[NDArray[np.bool_], ...] = ()  # by photo id; a table's last value holds beyond it
 
     def mask(self, block: Block) -> NDArray[np.bool_] | None:
         """The block's rows that pass, or None if all do."""
@@ -31,8 +31,7 @@ class Selection:
             tests += [block.entropies >= self.low, block.entropies <= self.high]
         if self.folders is not None:
             tests.append(self.folders.take(block.folders, mode="clip"))
-        if self.photos is not None:
-            tests.append(self.photos.take(block.ids, mode="clip"))
+        tests += [table.take(block.ids, mode="clip") for table in self.photos]
         if self.earliest is not None:
             tests.append(block.taken >= self.earliest)
         if self.latest is not None:
@@ -50,9 +49,14 @@ def select(db: Connection, options: Options, bits: float | None) -> Selection:
     if (folder := options.get("folder")) is not None:
         inside = folders.ids_below(db, folders.resolve(db, folder))
         selection = replace(selection, folders=id_table(inside))
+    tables = []
     if query := text_query(db, options):
-        selection = replace(selection, photos=id_table(text_index.matching(db, query)))
-    return selection
+        tables.append(id_table(text_index.matching(db, query)))
+    if album := options.get("album"):
+        tables.append(id_table(albums.photo_ids(db, album)))
+    if album := options.get("like_album"):
+        tables.append(~id_table(albums.photo_ids(db, album)))
+    return replace(selection, photos=tuple(tables)) if tables else selection
 
 
 def text_query(db: Connection, filters: Filters) -> str | None:

@@ -22,6 +22,7 @@ ORDERS = {
 }
 FEW = 5000  # photos: so many are sorted, or counted by month, in the time of a search
 _ALL_TIME = 1 << (63 - ID_BITS)  # seconds either side of 1970, which hold every `taken`
+_IN_ALBUM = "IN (SELECT photo FROM album_entries WHERE album = ?)"
 
 Conditions = dict[str, list[Any]]  # SQL, with the values of its parameters
 
@@ -33,6 +34,7 @@ class Subset:
     folder: bytes | None = None
     name: str | None = None  # folded
     match: str | None = None  # a query of the full-text index
+    album: int | None = None  # its id
     earliest: int = -_ALL_TIME
     latest: int = _ALL_TIME - 1
     folder_is_small: bool = False  # so that gathering its photos beats walking past the others
@@ -119,10 +121,14 @@ def _from_index(subset: Subset, index: str) -> tuple[str, Conditions]:
         index = "photos_by_place"
         below = "folder IN (SELECT id FROM folders WHERE path >= ? AND path < ?)"
         conditions[below] = [*keys_below(subset.folder)]
+    source = f"photos INDEXED BY {index}"
+    if subset.album is not None:
+        source = "photos NOT INDEXED"  # so that the album's photos are fetched by id, and sorted
+        conditions[f"id {_IN_ALBUM}"] = conditions.pop(f"+id {_IN_ALBUM}")
     if subset.match:
         matches = f"+id IN (SELECT rowid & {ID_MASK} FROM photo_text WHERE photo_text MATCH ?)"
         conditions[matches] = [subset.match]
-    return f"photos INDEXED BY {index}", conditions
+    return source, conditions
 
 
 def _from_matches(
@@ -147,6 +153,8 @@ def _tests(subset: Subset) -> Conditions:
         conditions[below] = [*keys_below(subset.folder)]
     if subset.name:
         conditions["instr(search_name, ?)"] = [subset.name]
+    if subset.album is not None:
+        conditions[f"+id {_IN_ALBUM}"] = [subset.album]
     return conditions
 
 

@@ -6,6 +6,7 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from cbir.paths import keys_below
+from cbir.store import album_links
 from cbir.store.facts import StoredFacts
 from cbir.store.lists import IN_LIST, id_list
 from cbir.store.text_index import search_name, sort_name
@@ -209,6 +210,7 @@ def ids_in(db: Connection, folders: Sequence[int]) -> list[int]:
 
 
 def forget(db: Connection, ids: Sequence[int]) -> None:
+    album_links.remember(db, ids)
     db.execute(f"DELETE FROM photos WHERE id {IN_LIST}", [id_list(ids)])
 
 

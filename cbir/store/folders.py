@@ -118,7 +118,8 @@ def added(db: Connection) -> list[AddedFolder]:
 
 def relocate(db: Connection, old: bytes, new: bytes) -> None:
     """Replace the start of every path at or below `old`."""
-    for table in ("roots", "exclusions", "skipped", "folders", "chosen_files", "chosen_folders"):
+    owners_work = ("album_entries", "chosen_files", "chosen_folders")
+    for table in ("roots", "exclusions", "skipped", "folders", *owners_work):
         paths = db.execute(f"SELECT path FROM {table} WHERE {_BELOW}", keys_below(old)).fetchall()
         # Moving a folder into itself, the deepest paths must make way first; out of it, last.
         paths.sort(key=lambda row: len(row[0]), reverse=len(new) > len(old))

@@ -1,13 +1,14 @@
 """Reading photos."""
 
 import os
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from sqlite3 import Connection
 from typing import Any
 
 from cbir.paths import from_key
-from cbir.records import Photo
+from cbir.records import Match, Photo
 from cbir.store.lists import id_list
 
 EPOCH = datetime(1970, 1, 1)  # `taken` counts seconds of local time from here
@@ -17,6 +18,7 @@ COLUMNS = (
     " compound, offline, taken, date_source, date_precision, captured, camera, latitude,"
     " longitude, place, keywords, people, title, caption, rating"
 )
+_PATH_CODEC = sys.getfilesystemencoding(), sys.getfilesystemencodeerrors()
 _BY_IDS = (
     "FROM json_each(?) AS wanted CROSS JOIN photos ON photos.id = wanted.value"
     " CROSS JOIN folders ON folders.id = folder WHERE missing_since IS NULL"
@@ -67,10 +69,15 @@ def get(db: Connection, ids: Iterable[int]) -> list[Photo]:
     return [from_row(row) for row in db.execute(f"SELECT {COLUMNS} {_BY_IDS}", [id_list(ids)])]
 
 
-def paths(db: Connection, ids: Iterable[int]) -> list[str]:
-    """Like `get`, but only the paths, which is three times as fast."""
-    rows = db.execute(f"SELECT folders.path, name {_BY_IDS}", [id_list(ids)])
-    return [os.fsdecode(folder + name).replace("/", os.sep) for folder, name in rows]
+def matches(db: Connection, ids: Sequence[int], distances: Iterable[float]) -> list[Match]:
+    """Much of a search's time is spent here, so paths are decoded without `os.fsdecode`."""
+    rows = db.execute(
+        f"SELECT CAST(folders.path || name AS BLOB), width, height, size {_BY_IDS}", [id_list(ids)]
+    )
+    return [
+        Match(id, path.decode(*_PATH_CODEC).replace("/", os.sep), distance, width, height, size)
+        for id, distance, (path, width, height, size) in zip(ids, distances, rows, strict=True)
+    ]
 
 
 def with_digest(db: Connection, digest: bytes) -> list[int]:

@@ -157,3 +157,23 @@ INSERT INTO chosen_files
 SELECT verdict, photo, digest, CAST(path || name AS BLOB), photo, 0
 FROM dismissals JOIN photos ON photos.id = photo JOIN folders ON folders.id = folder;
 DROP TABLE dismissals;
+
+CREATE TABLE albums (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    folded_name TEXT NOT NULL UNIQUE
+);
+
+-- An entry outlives its photo's row, and then holds what to find the photo by: see album_links.py.
+CREATE TABLE album_entries (
+    id INTEGER PRIMARY KEY,
+    album INTEGER NOT NULL REFERENCES albums ON DELETE CASCADE,
+    position INTEGER NOT NULL,
+    photo INTEGER NOT NULL,
+    path BLOB,                             -- where it was last seen; NULL while it is at hand
+    digest BLOB,
+    captured TEXT
+);
+CREATE INDEX album_entries_by_album ON album_entries (album, photo, position);
+CREATE INDEX album_entries_by_photo ON album_entries (photo);
+CREATE INDEX album_entries_by_path ON album_entries (path) WHERE path IS NOT NULL;

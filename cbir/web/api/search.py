@@ -29,7 +29,7 @@ def search() -> Response:
     if len(queries) > 1:
         raise BadOption("Give one image or photo, and any further examples as like.")
     like, unlike = pictures("like", "like"), pictures("unlike", "unlike")
-    if not (queries or like or "words" in values or "colors" in values):
+    if not (queries or like or values.keys() & {"words", "colors", "like_album"}):
         raise BadOption(
             "Say what to search for: a file named image, a photo's id, words or colors."
         )
