@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from dataclasses import asdict
 from pathlib import Path
 from xml.etree import ElementTree
@@ -14,13 +13,14 @@ from hypothesis import strategies as st
 from PIL import Image
 from sklearn.metrics import average_precision_score
 
-from benchmarks import first_paper, second_paper
 from cbir.errors import BadOption, Cancelled
 from cbir.evaluation import evaluate, html_report, metrics, table
 from cbir.evaluation.plots import line_chart
 from cbir.jobs import Progress
 from tests.methods import MEASURE_NAMES
 from tests.pictures import save, scene
+
+pytestmark = pytest.mark.usefixtures("_no_workers")
 
 
 @pytest.fixture(scope="module")
@@ -70,6 +70,7 @@ def test_scores_are_those_of_the_real_search(classes, everything, library):
     assert (everything.photos, everything.classes, everything.queries) == (10, 3, 8)
     assert score.map == pytest.approx(np.mean(averages))
     assert score.map < 1
+    assert (5 * score.by_class["a"] + 3 * score.by_class["b"]) / 8 == pytest.approx(score.map)
     assert score.precision[score.ranks.index(3)] == pytest.approx(np.mean(precisions))
     assert score.recall[score.ranks.index(3)] == pytest.approx(np.mean(recalls))
 
@@ -78,9 +79,10 @@ def test_which_methods_are_scored(classes, everything):
     def pairs(evaluation):
         return [(score.by, score.measure) for score in evaluation.scores]
 
-    built_in = [by for by in MEASURE_NAMES if by != "subject"]
+    built_in = [by for by in MEASURE_NAMES if by not in ("subject", "copy")]
     assert pairs(everything) == [(by, measure) for by in built_in for measure in MEASURE_NAMES[by]]
     assert pairs(evaluate(classes)) == [(by, MEASURE_NAMES[by][0]) for by in built_in]
+    assert pairs(evaluate(classes, by="copy")) == [("copy", "pixels")]
     assert pairs(evaluate(classes, measure="mid", joint="parzen")) == [("pattern", "mid")]
 
 
@@ -135,14 +137,3 @@ def test_a_chart_is_valid_svg_with_its_lines_inside(most):
     assert 0 < left < right < float(chart.get("width"))
     assert 0 < high <= low < float(chart.get("height"))
     assert (high < low / 2) == bool(most)
-
-
-def test_both_papers_experiments_run_on_any_labelled_folder(classes, tmp_path, capsys):
-    first_paper.main([str(classes), "--plots", str(tmp_path / "plots")])
-    second_paper.main([str(classes), "--plots", str(tmp_path / "plots"), "--classes", "a", "b"])
-    printed = capsys.readouterr().out
-    assert "8 queries in 10 photos" in printed
-    assert "nan" not in printed
-    shown = (Path(__file__).parents[1] / "docs" / "papers.md").read_text(encoding="utf-8")
-    written = {plot.name for plot in (tmp_path / "plots").iterdir()}
-    assert written == set(re.findall(r"\(plots/(.+?)\)", shown))

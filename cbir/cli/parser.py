@@ -17,6 +17,7 @@ COMMANDS = {
     "check": "say which photos of a card or disk are new, without adding it",
     "folders": "list the library's folders, or change them",
     "evaluate": "score the methods on photos sorted into classes",
+    "papers": "repeat the two papers' experiments on photos sorted into classes",
     "train": "learn the visual patterns from your own photos",
     "backup": "copy the library, even while it is in use",
     "restore": "put a backup in the library's place, and keep the library",

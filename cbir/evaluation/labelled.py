@@ -1,8 +1,10 @@
 """Photos sorted into classes, in a library of their own that is thrown away afterwards."""
 
-from collections import Counter
+import random
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from itertools import chain, zip_longest
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -48,11 +50,16 @@ def class_of(path: Path, folder: Path) -> str | None:
 
 
 class Labels:
-    """The class of each photo. Photos outside the subfolders have none: they are wrong answers."""
+    """The class of each photo. Photos outside the subfolders have none: they are wrong answers.
+
+    They stand in a random order that is the same in every run, so the first of them are a sample.
+    """
 
     def __init__(self, library: Library, folder: Path) -> None:
         self._folder = folder
-        self.of = {photo.id: class_of(Path(photo.path), folder) for photo in all_photos(library)}
+        photos = sorted(all_photos(library), key=lambda photo: photo.path)
+        random.Random(0).shuffle(photos)
+        self.of = {photo.id: class_of(Path(photo.path), folder) for photo in photos}
         self.sizes = Counter(name for name in self.of.values() if name)
 
     def answers(self, photo_id: int) -> int:
@@ -70,7 +77,7 @@ class Labels:
                 )
         queries = [
             id
-            for id, name in sorted(self.of.items())
+            for id, name in self.of.items()
             if self.answers(id) and (not classes or name in classes)
         ]
         if not queries:
@@ -79,3 +86,10 @@ class Labels:
                 "Put the photos of each class in a subfolder of their own."
             )
         return queries
+
+    def sample(self, most: int, classes: Collection[str] | None = None) -> list[int]:
+        """At most so many of the queries, taken from each class in turn."""
+        by_class = defaultdict(list)
+        for query in self.queries(classes):
+            by_class[self.of[query]].append(query)
+        return [*filter(None, chain(*zip_longest(*by_class.values())))][:most]

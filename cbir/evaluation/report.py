@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import jinja2
+
 from cbir.assets import ASSETS
 from cbir.evaluation.captions import CaptionScores
 from cbir.evaluation.plots import line_chart
@@ -10,6 +12,12 @@ from cbir.evaluation.scoring import Evaluation, Score
 from cbir.text import printable
 
 _MOST_LINES = 12  # in one chart
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(ASSETS / "templates" / "reports"),
+    autoescape=jinja2.select_autoescape(),
+    undefined=jinja2.StrictUndefined,
+    keep_trailing_newline=True,
+)
 
 
 def table(evaluation: Evaluation) -> str:
@@ -34,23 +42,19 @@ def _aligned(summary: str, rows: list[list[str]]) -> str:
 
 
 def html_report(evaluation: Evaluation) -> str:
-    import jinja2
-
     scores = evaluation.scores
     groups = [scores]
     if len(scores) > _MOST_LINES:
         methods = dict.fromkeys(score.by for score in scores)
         groups = [[score for score in scores if score.by == by] for by in methods]
-    source = (ASSETS / "templates" / "report.html").read_text(encoding="utf-8")
     header, *rows = _rows(scores)
-    page: str = jinja2.Template(source, autoescape=True).render(
+    return TEMPLATES.get_template("evaluation.html").render(
         name=printable(Path(evaluation.folder).name),
         summary=_summary(evaluation),
         header=header,
         rows=rows,
         charts=[chart for group in groups for chart in curves(group)],
     )
-    return page
 
 
 def curves(scores: Sequence[Score]) -> tuple[str, str]:

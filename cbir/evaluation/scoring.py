@@ -2,7 +2,8 @@
 
 import math
 import time
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -41,6 +42,7 @@ class Score:
     ranks: list[int]  # l, for the two lists below
     recall: list[float]  # RC(l)
     precision: list[float]  # PR(l)
+    by_class: dict[str, float]  # the mAP of each class's queries
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ def evaluate(
 
     Args:
         by, measure, joint, epsilon: As for `Library.search`. Without the first three, each method
-            that needs no turning on is scored.
+            that needs no turning on is scored, unless it lists only copies.
         every: Score all the measures of each method, and not only its default.
         classes: The subfolders whose photos are queries; by default, all. All are searched.
         subject: As for `Library.index`. Without it, `by="subject"` downloads nothing.
@@ -77,17 +79,6 @@ def evaluate(
     settings = _settings(
         check_options({"by": by, "measure": measure, "joint": joint, "epsilon": epsilon}), every
     )
-    return compare(folder, settings, classes, progress, subject)
-
-
-def compare(
-    folder: AnyPath,
-    settings: Sequence[Setting],
-    classes: Collection[str] | None = None,
-    progress: Progress | None = None,
-    subject: bool | AnyPath = False,
-) -> Evaluation:
-    """`evaluate`, for any list of settings."""
     root, progress = absolute(folder), progress or Progress()
     needs_model = any(methods.METHODS[setting.by].model for setting in settings)
     subject = needs_model and model_to_use(subject)
@@ -95,7 +86,7 @@ def compare(
         skipped = library.index(root, subject=subject, progress=progress).skipped
         labels = Labels(library, root)
         queries = labels.queries(classes)
-        scores = [_score(library, labels, queries, setting, progress) for setting in settings]
+        scores = [score(library, labels, queries, setting, progress) for setting in settings]
     return Evaluation(str(root), len(labels.of), len(labels.sizes), len(queries), scores, skipped)
 
 
@@ -109,6 +100,7 @@ def _settings(options: Options, every: bool) -> list[Setting]:
         pairs = [
             (method, measure)
             for method in methods.built_in()
+            if not (method.rerank and method.rerank.confirms)  # the photos of a class are no copies
             for measure in method.measures[: None if every else 1]
         ]
     joint, epsilon = options.get("joint"), options.get("epsilon")
@@ -118,7 +110,7 @@ def _settings(options: Options, every: bool) -> list[Setting]:
     ]
 
 
-def _score(
+def score(
     library: Library, labels: Labels, queries: list[int], setting: Setting, progress: Progress
 ) -> Score:
     search = partial(
@@ -129,26 +121,32 @@ def _score(
         epsilon=setting.epsilon,
     )
     ranks = [rank for rank in _RANKS if rank < len(labels.of)]
-    timed = queries[:: math.ceil(len(queries) / _TIMED_QUERIES)]
-    progress.begin(f"Scoring {setting.by} {setting.measure}", len(queries) + len(timed))
-    precisions, found, seconds = [], [], []
+    progress.begin(f"Scoring {setting.by} {setting.measure}", len(queries))
+    precisions, found, by_class = [], [], defaultdict(list)
     for query in queries:
         wanted, matches = labels.of[query], search(query, k=len(labels.of)).matches
         hits = np.array([labels.of[match.id] == wanted for match in matches], bool)
         precisions.append(metrics.average_precision(hits, labels.answers(query)))
+        by_class[str(wanted)].append(precisions[-1])
         found.append(metrics.found_within(hits, ranks))
-        progress.advance()
-    for query in timed:
-        began = time.perf_counter()
-        search(query, k=DEFAULT_K)
-        seconds.append(time.perf_counter() - began)
         progress.advance()
     answers = np.array([[labels.answers(query)] for query in queries])
     return Score(
         *setting,
         map=float(np.mean(precisions)),
-        ms_per_query=1000 * float(np.median(seconds)),
+        ms_per_query=median_ms(partial(search, k=DEFAULT_K), queries),
         ranks=ranks,
         recall=np.mean(found / answers, axis=0).tolist(),
         precision=(np.mean(found, axis=0) / ranks).tolist(),
+        by_class={name: float(np.mean(by_class[name])) for name in sorted(by_class)},
     )
+
+
+def median_ms(search: Callable[[int], object], queries: Sequence[int]) -> float:
+    """The time for a query, from a sample of them."""
+    seconds = []
+    for query in queries[:: math.ceil(len(queries) / _TIMED_QUERIES)]:
+        began = time.perf_counter()
+        search(query)
+        seconds.append(time.perf_counter() - began)
+    return 1000 * float(np.median(seconds))

@@ -3,13 +3,16 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from contextlib import closing, suppress
 from dataclasses import asdict, dataclass
-from sqlite3 import Connection
+from pathlib import Path
+from sqlite3 import Connection, DatabaseError
 from typing import NamedTuple
 
 from cbir.errors import NotFound
 from cbir.paths import AnyPath, absolute, exists_as_spelled, folder_key, from_key, keys_below
 from cbir.records import AddedFolder, Folder, FolderState
+from cbir.store.format import connect_untouched
 from cbir.text import printable
 
 _BELOW = "path >= ? AND path < ?"
@@ -55,6 +58,13 @@ def scope(db: Connection) -> Scope:
         tuple(path for (path,) in db.execute("SELECT path FROM roots")),
         tuple(path for (path,) in db.execute("SELECT path FROM exclusions")),
     )
+
+
+def roots_in(library: Path) -> list[str]:
+    """The added folders of a library, if there is one, without creating or upgrading it."""
+    with suppress(DatabaseError), closing(connect_untouched(library)) as db:
+        return [from_key(root) for root in scope(db).roots]
+    return []
 
 
 def resolve(db: Connection, folder: AnyPath) -> bytes:

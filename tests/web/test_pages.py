@@ -204,7 +204,7 @@ def test_admin_turns_same_subject_on(library, client, jobs, monkeypatch):
 
 def test_no_template_has_inline_script_or_style():
     for path in (ASSETS / "templates").rglob("*.html"):
-        if path.name != "report.html":  # a file of its own, never served
+        if path.parent.name != "reports":  # files of their own, never served
             text = path.read_text(encoding="utf-8")
             assert not re.search(r'<style|\s(style|on[a-z]+)="[^"]|<script(?![^>]*src=)', text), (
                 path

@@ -1,10 +1,10 @@
 """`cbir evaluate`."""
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 from typing import Any
 
 from cbir.cli.arguments import add_json, add_model, add_search_options, chosen_model, search_options
+from cbir.cli.reports import ReportFile
 from cbir.cli.terminal import progress_bar, show_json
 from cbir.errors import BadOption
 
@@ -35,9 +35,7 @@ def run(arguments: Namespace) -> None:
         _score_captions(arguments)
         return
     options["subject"] = chosen_model(arguments)
-    report = arguments.report and Path(arguments.report)
-    if report and report.suffix.lower() not in (".html", ".htm"):
-        raise BadOption("The report is a web page. Give it a name that ends in .html.")
+    report = arguments.report and ReportFile(arguments.report, arguments.folder, arguments.db)
     with progress_bar() as progress:
         scored = evaluation.evaluate(
             arguments.folder, every=arguments.all, progress=progress, **options
@@ -47,10 +45,7 @@ def run(arguments: Namespace) -> None:
     else:
         print(evaluation.table(scored))
     if report:
-        try:
-            report.write_text(evaluation.html_report(scored), encoding="utf-8")
-        except OSError as error:
-            raise BadOption(f"Cannot write {report}: {error.strerror}. Choose another.") from error
+        report.write(evaluation.html_report(scored))
 
 
 def _score_captions(arguments: Namespace) -> None:
