@@ -22,7 +22,18 @@ from cbir.web.auth.login import Gate, PasswordGate
 from cbir.web.presenters import templating
 from cbir.web.presenters.activity import activity
 from cbir.web.site import SAMPLE_PREFIX, SampleSite, Site
-from cbir.web.views import admin, backup, browse, check, duplicates, find, home, pictures, search
+from cbir.web.views import (
+    admin,
+    albums,
+    backup,
+    browse,
+    check,
+    duplicates,
+    find,
+    home,
+    pictures,
+    search,
+)
 
 _YEAR = 365 * 24 * 3600
 
@@ -84,7 +95,8 @@ def _application(site: Site, gate: Gate | None, config: dict[str, Any]) -> Flask
     app.before_request(partial(_admit, site))
     problems.install(app)
     templating.install(app)
-    for views in (home, find, search, browse, pictures, duplicates, check, admin, backup, api):
+    pages = home, find, search, browse, pictures, albums, duplicates, check, admin, backup
+    for views in (*pages, api):
         app.register_blueprint(views.routes)
     return app
 

@@ -1,7 +1,9 @@
 """Responses other than pages: JSON, pictures and downloads."""
 
 import dataclasses
+import io
 import json
+from collections.abc import Iterator
 from functools import cache
 from typing import IO, Any
 
@@ -49,4 +51,12 @@ def as_download(file: IO[bytes], name: str) -> Response:
     response.headers["Cache-Control"] = "no-store"
     response.headers["Content-Security-Policy"] = "default-src 'none'; sandbox"
     del response.headers["Expires"]
+    return response
+
+
+def as_streamed_download(pieces: Iterator[bytes], name: str) -> Response:
+    """One that is made while it is sent, so that its length is not known."""
+    response = as_download(io.BytesIO(), name)
+    response.response = pieces
+    del response.headers["Content-Length"]
     return response

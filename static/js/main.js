@@ -1,6 +1,7 @@
 // Each module adds one behavior to pages that already work without it.
 
 import "./activity.js";
+import "./album.js";
 import "./buttons.js";
 import "./duplicates.js";
 import "./filters.js";
@@ -9,6 +10,7 @@ import "./login.js";
 import "./more.js";
 import "./palette.js";
 import "./region.js";
+import "./ticks.js";
 import "./upload.js";
 import "./viewer.js";
 import "./zoom.js";

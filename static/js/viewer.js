@@ -10,14 +10,14 @@ let current = null; // the link whose photo is shown
 
 const links = () => [...document.querySelectorAll("main [data-view]")];
 
-/** A tile's own links, such as "More like this", as buttons. */
+/** A tile's own links and buttons, such as "More like this", with their names on them. */
 function actionsOf(link) {
   return [...(link.closest(".tile")?.querySelectorAll("[data-action]") ?? [])].map((action) =>
-    Object.assign(document.createElement("a"), {
-      className: "button",
-      href: action.href,
-      textContent: action.dataset.action,
-    }),
+    Object.assign(
+      document.createElement(action.tagName),
+      { className: "button", textContent: action.dataset.action },
+      action.href ? { href: action.href } : { onclick: () => action.click() },
+    ),
   );
 }
 
@@ -29,6 +29,7 @@ async function show(link) {
   const focusInside = content.contains(document.activeElement);
   page.querySelector("[data-actions]").append(...actionsOf(link));
   content.replaceChildren(...page.querySelector("main").children);
+  document.dispatchEvent(new Event("viewed"));
   for (const button of dialog.querySelectorAll("[data-step]")) {
     const beyond = button.dataset.step > 0 && document.querySelector("#more a");
     button.ariaDisabled = !neighbor(+button.dataset.step) && !beyond;

@@ -50,6 +50,16 @@ def wants_a_page() -> bool:
     return "text/html" in request.headers.get("Accept", "")
 
 
+def is_from_owners_machine() -> bool:
+    """Whether this request would be let in without a password."""
+    try:
+        _refuse_other_machines()
+        _refuse_other_accounts()
+    except (BadRequest, Forbidden):
+        return False
+    return True
+
+
 def _host(url: str) -> tuple[str, str]:
     """The host of a URL with its port and without; empty if there is none."""
     try:

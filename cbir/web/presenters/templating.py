@@ -13,6 +13,7 @@ from cbir.search.options import LONGEST_TEXT
 from cbir.text import counted, printable
 from cbir.web import parameters, uploads
 from cbir.web.presenters import wording
+from cbir.web.presenters.ticks import ticks
 from cbir.web.site import SAMPLE_PREFIX, site
 
 
@@ -39,6 +40,7 @@ def install(app: Flask) -> None:
         own_root=own_root,
         picture_url=picture_url,
         site=site,
+        ticks=ticks,
         uploads=uploads,
         wording=wording,
     )

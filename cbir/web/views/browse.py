@@ -4,8 +4,10 @@ from functools import partial
 from typing import Unpack
 
 from flask import Blueprint, render_template
+from werkzeug.exceptions import Forbidden
 
 from cbir.search.options import Filters
+from cbir.web import file_manager
 from cbir.web.parameters import with_parameters
 from cbir.web.presenters import timeline, tree
 from cbir.web.presenters.templating import link
@@ -49,4 +51,17 @@ def photos(
 @routes.get("/photos/<int(max=999999999):id>")
 @with_parameters
 def photo(id: int, *, raw: int = 0) -> str:
-    return render_template("photo.html", photo=library.photo(id), raws=library.photos([raw]))
+    return render_template(
+        "photo.html",
+        photo=library.photo(id),
+        raws=library.photos([raw]),
+        has_file_manager=file_manager.is_offered(),
+    )
+
+
+@routes.post("/photos/<int(max=999999999):id>/reveal")
+def reveal(id: int) -> tuple[str, int]:
+    if not file_manager.is_offered():
+        raise Forbidden("The file manager opens only for a browser on the machine that runs cbir.")
+    file_manager.show(library.photo(id).path)
+    return "", 204  # the browser stays where it is

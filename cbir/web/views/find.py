@@ -20,13 +20,15 @@ SHOWING = 60
 
 @routes.get("/find")
 @with_parameters
-def results(*, q: str = "", cursor: str | None = None) -> ResponseReturnValue:
+def results(
+    *, q: str = "", album: str | None = None, cursor: str | None = None
+) -> ResponseReturnValue:
     if not q.strip():
         return redirect(url_for("browse.photos"))
     phrase = library.interpret(q)
     # As text, a place also finds the photos that have no position but are named after it.
-    filters = Filters(text=phrase.place, when=phrase.when)
-    names = Filters(text=f"{phrase.named} {phrase.place or ''}".strip(), when=phrase.when)
+    filters = Filters(text=phrase.place, when=phrase.when, album=album)
+    names = filters | Filters(text=f"{phrase.named} {phrase.place or ''}".strip())
     asks_model = bool(phrase.words) and library.status().subject.ready
     named = library.browse(cursor=cursor, limit=NAMED_FIRST if asks_model else PAGE, **names)
     showing, result, problem = [], None, None
@@ -40,6 +42,7 @@ def results(*, q: str = "", cursor: str | None = None) -> ResponseReturnValue:
     return render_template(
         "find.html",
         typed=q,
+        within_album=album,
         phrase=phrase,
         chips=_chips(phrase),
         filters=filters,
