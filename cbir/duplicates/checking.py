@@ -14,7 +14,7 @@ from cbir.descriptors.base import WorkingImage
 from cbir.descriptors.sketch import sketch, unpacked
 from cbir.duplicates.candidates import Lookup
 from cbir.duplicates.identity import is_one_file
-from cbir.duplicates.places import is_in_trash
+from cbir.duplicates.places import trash_of
 from cbir.duplicates.reasons import reasons, sentence
 from cbir.duplicates.rechecking import fault_on_disk
 from cbir.duplicates.records import CheckReport, Identical, Same, Unmatched
@@ -26,7 +26,7 @@ from cbir.matching.versions import Advantage, Comparison
 from cbir.measures.base import Array
 from cbir.paths import AnyPath, existing_key, folder_key, from_key
 from cbir.search.contents import Content, compare, turn_between
-from cbir.store import files, photos
+from cbir.store import duplicates, files
 from cbir.store.database import Database
 from cbir.store.folders import Scope
 from cbir.workers import Workers
@@ -132,7 +132,7 @@ class _Checker:
             if not files.has_size(db, os.stat(path).st_size):
                 return None
             digest = images.file_digest(path)
-            matches = photos.paths(db, photos.with_digest(db, digest))
+            matches = [file.path for file in duplicates.with_digest(db, digest)]
         match = self._first_sound(path, matches, digest, doubts)
         return Identical(path, match) if match else None
 
@@ -173,7 +173,7 @@ class _Checker:
         folder = Path(os.path.realpath(match)).parent
         if folder_key(folder).startswith(self._key):
             return "lies in the checked folder"
-        if is_in_trash(folder_key(folder)):
+        if trash_of(folder_key(folder)):
             return "lies in a trash folder"
         if fault := fault_on_disk(match, digest):
             return fault

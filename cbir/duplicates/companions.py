@@ -5,13 +5,14 @@ import re
 from collections import defaultdict
 from enum import IntFlag, auto
 from functools import cache
+from sqlite3 import Connection
 
 from cbir import images, metadata
 from cbir.images.formats import RAW_EXTENSIONS
 from cbir.indexing import walk
 from cbir.jobs import Progress
 from cbir.paths import from_key
-from cbir.store.folders import Scope
+from cbir.store import duplicates, folders
 
 
 class Companion(IntFlag):
@@ -22,6 +23,7 @@ class Companion(IntFlag):
     RAW_TWIN = auto()
     LINK = auto()
     PROGRAM = auto()  # another photo program, in whose library it lies
+    ALBUM = auto()  # one of ours
 
 
 _VIDEOS = {".mov", ".mp4", ".m4v", ".mp"}
@@ -36,7 +38,9 @@ _ORIGINALS, _DATABASES = {"masters", "originals"}, {"database", "data.noindex"}
 class CompanionFinder:
     """Looks at the disk as it is now. Making one walks all the library's folders, for links."""
 
-    def __init__(self, scope: Scope, progress: Progress) -> None:
+    def __init__(self, db: Connection, progress: Progress) -> None:
+        scope = folders.scope(db)
+        self._in_albums = duplicates.in_albums(db)
         self._in_folder = cache(_in_folder)
         self._is_library = cache(self._is_in_library)
         self._linked = set()
@@ -47,11 +51,13 @@ class CompanionFinder:
             }
             progress.advance(len(listing.pictures))
 
-    def of(self, path: str) -> Companion:
-        folder, name = os.path.split(path)
+    def of(self, file: duplicates.Member) -> Companion:
+        folder, name = os.path.split(file.path)
         found = self._in_folder(folder).get(name, Companion(0))
-        if self._linked and os.path.realpath(path) in self._linked:
+        if self._linked and os.path.realpath(file.path) in self._linked:
             found |= Companion.LINK
+        if file.id in self._in_albums:
+            found |= Companion.ALBUM
         return found | Companion.PROGRAM if self._is_library(folder) else found
 
     def _is_in_library(self, folder: str) -> bool:

@@ -14,7 +14,7 @@ from cbir.duplicates.identity import SeenFiles
 from cbir.jobs import Progress
 from cbir.matching import strict
 from cbir.matching.versions import best_first
-from cbir.store import comparisons, folders, photos
+from cbir.store import comparisons, photos
 from cbir.store import duplicates as store
 from cbir.store.database import Database
 from cbir.store.duplicates import Member
@@ -51,11 +51,11 @@ def _with_files(
     contents += [[digest] for digest in store.repeated_digests(db) if digest not in clustered]
     if not contents:
         return
-    companions = CompanionFinder(folders.scope(db), progress)
+    companions = CompanionFinder(db, progress)
     progress.begin("Looking at the files", len(contents))
     for digests in contents:
         yield [
-            file._replace(rank=rank, companions=companions.of(file.path))
+            file._replace(rank=rank, companions=companions.of(file))
             for rank, digest in enumerate(digests)
             for file in _without_links(store.with_digest(db, digest))
         ]

@@ -1,7 +1,9 @@
 """Whether a keeper lies in a place that the owner means to keep as much as a file's own."""
 
 import os
+import re
 from enum import IntFlag, auto
+from functools import lru_cache
 from sqlite3 import Connection
 
 from cbir.store import choices, folders
@@ -14,6 +16,7 @@ _TRASH = {
     *("papierkorb", "corbeille", "papelera", "cestino", "lixeira", "prullenbak", "papperskorg"),
     *("kosz", "корзина", "ゴミ箱", "回收站", "垃圾桶", "휴지통"),
 }  # fmt: skip
+_WORDS = re.compile(r"[^\W\d_]+")  # so that ".Trash-1000" and "_to_delete" count too
 
 
 class Obstacle(IntFlag):
@@ -33,8 +36,14 @@ class Obstacle(IntFlag):
     FIRM = KEEPER_IN_TRASH | KEEPER_DAMAGED | OFFLINE | LINE_BREAK
 
 
-def is_in_trash(folder: bytes) -> bool:
-    return any(part.strip("_ ") in _TRASH for part in os.fsdecode(folder).lower().split("/"))
+@lru_cache(maxsize=4096)
+def trash_of(folder: bytes) -> bytes:
+    """The key of the nearest trash folder at or above a folder; empty if there is none."""
+    parts = folder.split(b"/")
+    for depth in range(len(parts), 0, -1):
+        if " ".join(_WORDS.findall(os.fsdecode(parts[depth - 1]).lower())) in _TRASH:
+            return b"/".join([*parts[:depth], b""])
+    return b""
 
 
 class Places:
@@ -50,8 +59,7 @@ class Places:
         """`equal` says that either file holds all that the other does."""
         if file.folder == keeper.folder:
             return Obstacle(0)
-        trashed = is_in_trash(file.folder)
-        if is_in_trash(keeper.folder) and not trashed:
+        if not file.folder.startswith(trash_of(keeper.folder)):
             return Obstacle.KEEPER_IN_TRASH
         if self._is_preferred(file.folder, keeper.folder):
             return Obstacle.PREFERRED
@@ -59,9 +67,10 @@ class Places:
             return Obstacle(0)
         if (self._root(file), file.mount) != (self._root(keeper), keeper.mount):
             return Obstacle.OTHER_DRIVE
+        trashed = not keeper.folder.startswith(trash_of(file.folder))
         return Obstacle.OTHER_FOLDER if equal and not trashed else Obstacle(0)
 
-    def order(self, folders: set[bytes]) -> dict[bytes, tuple[bool, bool, int]]:
+    def order(self, folders: set[bytes]) -> dict[bytes, tuple[int, bool, int]]:
         """A key for each of a group's folders, by which the likeliest to stay come first."""
         passed_over = {
             folder
@@ -71,7 +80,7 @@ class Places:
         }
         return {
             folder: (
-                is_in_trash(folder),
+                len(trash_of(folder)),
                 folder in passed_over,
                 -sum(map(folder.startswith, self._preferred)),
             )

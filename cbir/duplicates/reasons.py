@@ -34,6 +34,7 @@ _COMPANIONS: dict[int, str] = {
     Companion.SIDECAR: "has a sidecar file beside it",
     Companion.RAW_TWIN: "is half of a RAW and JPEG pair",
     Companion.LINK: "is the target of a link",
+    Companion.ALBUM: "is in an album",
 }
 _OBSTACLES: dict[int, str] = {
     Obstacle.OTHER_FOLDER: "is in another folder",

@@ -199,12 +199,11 @@ class Duplicates:
 
     def _renew_companions(self, progress: Progress) -> None:
         with self._database.reading() as db:
-            scope, members = folders.scope(db), store.all_members(db)
-        if not members:
-            return
-        finder = CompanionFinder(scope, progress)
+            if not (members := store.all_members(db)):
+                return
+            finder = CompanionFinder(db, progress)
         changed = {
-            file.id: found for file in members if (found := finder.of(file.path)) != file.companions
+            file.id: found for file in members if (found := finder.of(file)) != file.companions
         }
         if changed:
             with self._database.writing() as db:

@@ -21,6 +21,7 @@ VERSION = 2  # raise it when `compare` changes: remembered comparisons are then 
 
 _MOST_DECODED = 64_000_000  # pixels; two larger pictures would take gigabytes, and are halved
 _MOST_COMPARED = 4_200_000  # a 4K screenshot keeps half its size, and a page 150 dpi
+_PALETTE = 256  # colors
 _BURST_SIZES = 1.1  # the files of one burst differ in size by less than this
 
 # Limits on the figures of a `Derivation`. Each lies between true copies and their look-alikes.
@@ -49,13 +50,20 @@ class Version:
         image = self.picture.image
         return is_page(plane(image.convert("L"), fitted(image.size, PAGE_SIDE)))
 
+    @cached_property
+    def has_palette(self) -> bool:
+        """Whether a photo is down to the few colors of a GIF, or to grays."""
+        return self.picture.image.getcolors(_PALETTE) is not None and not self.is_page
+
     def derivation_from(self, source: "Version", turn: int) -> Derivation:
         return Derivation(self.picture, self.settings, turned_image(source.picture.image, turn))
 
     def beyond(self, other: "Version") -> Advantage:
-        """What it holds that the other lacks, pixels aside."""
-        in_format = holdings.in_format(self.picture, other.picture)
-        return in_format | holdings.in_facts(self.facts, other.facts)
+        """What it holds that the other lacks, detail aside."""
+        advantages = holdings.in_format(self.picture, other.picture)
+        if other.has_palette and not self.has_palette:  # the tests of pixels go by brightness
+            advantages |= Advantage.GAMUT
+        return advantages | holdings.in_facts(self.facts, other.facts)
 
 
 def compare(first: Version, second: Version, turn: int) -> Comparison | None:

@@ -9,7 +9,7 @@ from cbir.errors import BadPicture
 from cbir.matching import strict
 from cbir.matching.difference import matching_turn
 from cbir.matching.versions import Comparison
-from cbir.store import photos
+from cbir.store import duplicates, photos
 
 
 class Content(NamedTuple):
@@ -26,7 +26,7 @@ class Content(NamedTuple):
         """None if the photo has left the library."""
         for photo in photos.get(db, [id]):
             digest, size = bytes.fromhex(photo.digest), (photo.width, photo.height)
-            paths = photos.paths(db, photos.with_digest(db, digest))
+            paths = [file.path for file in duplicates.with_digest(db, digest)]
             return cls(digest, paths, photo.size, size, photos.thumbnail(db, id) or b"")
         return None
 

@@ -106,6 +106,10 @@ def replace_clusters(db: Connection, clusters: Iterable[list[Member]]) -> None:
     )
 
 
+def in_albums(db: Connection) -> set[int]:
+    return {photo for (photo,) in db.execute("SELECT photo FROM album_entries")}
+
+
 def set_companions(db: Connection, companions: Mapping[int, int]) -> None:
     update = "UPDATE duplicates SET companions = ? WHERE photo = ?"
     db.executemany(update, [(int(flags), id) for id, flags in companions.items()])

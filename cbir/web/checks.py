@@ -1,6 +1,7 @@
 """The results of the two checks of files, kept between the job that makes each and its download."""
 
 import io
+from datetime import datetime
 
 from flask import Response
 
@@ -62,10 +63,12 @@ class SparesCheck:
 class FolderCheck:
     def __init__(self, jobs: Jobs) -> None:
         self.job: Job | None = None
+        self.began = datetime.now()  # the next card may well have the same path
         self._jobs = jobs
 
     def start(self, library: Library, folder: str) -> Job:
         path = from_key(existing_key(folder))
+        self.began = datetime.now()
         self.job = self._jobs.submit(
             "check", f"Checking {path}", lambda progress: library.check(path, progress), owner=self
         )

@@ -1,9 +1,11 @@
 """What the owner chooses is stored, can be undone, and outlives the rows that it was about."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 
+from cbir import Library
 from cbir.errors import NotFound
 from tests.duplicates.checks import copy, first_group, found, listed, spares, withheld, xmp
 from tests.pictures import save, scene
@@ -194,3 +196,12 @@ def test_further_copies_of_dismissed_photos_show_up(library, folder):
         ("identical", ["small.jpg", "s.jpg"]),
         ("same", ["large.jpg", "new.jpg"]),
     ]
+
+
+def test_a_dismissal_of_format_1_holds_and_its_number_is_not_given_out_again(tmp_path):
+    with Library(shutil.copy(Path(__file__).parents[1] / "data" / "format-1.db", tmp_path)) as old:
+        (dismissal,) = old.duplicates.dismissed()
+        assert len(listed(old)) == 1
+        old.duplicates.restore(dismissal.verdict)
+        assert len(listed(old)) == 2
+        assert old.duplicates.dismiss(photo.id for photo in dismissal.photos) > dismissal.verdict

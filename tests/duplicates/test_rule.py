@@ -77,6 +77,7 @@ def write(folder, files):
         ("a.jpg", HALF, encoded(PHOTO, quality=15), "detail"),
         ("a.jpg", ORIGINAL, encoded(ImageOps.mirror(PHOTO), quality=98), "turned"),
         ("a.png", encoded(scaled(PHOTO, 0.5), "PNG"), ORIGINAL, "lossless"),
+        ("a.jpg", encoded(scaled(PHOTO, 0.4)), encoded(PHOTO.quantize(), "GIF"), "colors"),
         ("a.tif", sixteen_bits(PHOTO), encoded(PHOTO, "PNG"), "bits"),
         ("a.heic", encoded(PHOTO, "HEIF", quality=60), encoded(PHOTO, quality=98), "detail"),
         *[
@@ -150,6 +151,13 @@ def test_a_file_that_another_depends_on_is_no_spare(library, folder, companion, 
     assert spares(library) == ([] if reason == "another program" else ["IMG_1.jpg"])
 
 
+def test_a_file_in_an_album_is_no_spare(library, folder):
+    write(folder, {"large.jpg": ORIGINAL, "small.jpg": HALF})
+    found(library, folder)
+    library.albums.add("Best", [folder / "small.jpg"])
+    assert withheld(library) == {"small.jpg": "It is in an album."}
+
+
 @pytest.mark.parametrize("name", ["Photos.photoslibrary/originals", "iPhoto Library/Masters"])
 def test_files_of_another_programs_library_are_withheld(library, folder, name):
     write(folder, {"large.jpg": ORIGINAL})
@@ -158,10 +166,12 @@ def test_files_of_another_programs_library_are_withheld(library, folder, name):
     assert "another program" in withheld(library)["small.jpg"]
 
 
-def test_the_place_of_a_file_counts(library, folder, tmp_path):
+@pytest.mark.parametrize("name", ["photos", "junk"])
+def test_the_place_of_a_file_counts(library, tmp_path, name):
+    folder = tmp_path / name
     for seed, (first, second) in enumerate([("a", "b"), ("Trash", "album")]):
         copy(save(scene(seed), folder / first / f"{first}.jpg"), folder / second / f"{second}.jpg")
-    for seed, place in ((2, folder / "Recently Deleted"), (3, tmp_path / "card")):
+    for seed, place in ((2, folder / "_to_delete 2020"), (3, tmp_path / "card")):
         save(scene(seed), place / "large.jpg", quality=95)
         save(scene(seed).reduce(2), folder / f"small {seed}.jpg")
     assert len(found(library, folder, tmp_path / "card")) == 4
