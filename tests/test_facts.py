@@ -64,6 +64,7 @@ def test_a_rescan_sees_a_sidecar_come_change_and_go_without_decoding(library, fo
 def test_an_unchanged_rescan_reads_no_facts(library, folder, monkeypatch):
     photo_at(folder / "a.jpg")
     (folder / "a.jpg.json").write_bytes(takeout(1_000_000_000))
+    (folder / "skipped.jpg").write_text("no picture")
     library.index(folder)
     monkeypatch.delattr("cbir.metadata.reading.read")
     monkeypatch.delattr("cbir.metadata.find_sidecars")

@@ -154,6 +154,7 @@ class _Surveyor:
     def _compare_files(self, listing: Listing, stored: StoredFolder | None) -> None:
         fresh = self._fresh_names(listing, stored) if stored else sorted(listing.pictures)
         self._found.unchanged += len(listing.pictures) - len(fresh)
+        has_news = False
         for name in fresh:
             file = File(listing.key, listing.mount, name)
             size, modified, _, changed = listing.pictures[name]
@@ -162,16 +163,18 @@ class _Surveyor:
                 self._found.recovered.discard(file.key)
             else:
                 (self._links if name in listing.links else self._found.fresh).append(file)
+                has_news = True
+        if stored:
+            # A photo that arrives under a new name may have other facts, as with new sidecars.
+            is_checked = not has_news and stored.sidecars == folder_stamp(listing.sidecars)
+            sidecars = stored.sidecars if is_checked else None
+            now = stored._replace(mount=listing.mount, offline=False, sidecars=sidecars)
+            self._set_state(listing.key, stored, now)
 
     def _fresh_names(self, listing: Listing, stored: StoredFolder) -> list[bytes]:
         """Compare a folder with its stored photos, and note those that are gone."""
         with self._database.reading() as db:
             before = files.in_folder(db, stored.id)
-            # New names and new sidecars can both bring other facts.
-            same = before == listing.pictures and stored.sidecars == folder_stamp(listing.sidecars)
-            sidecars = stored.sidecars if same else None
-            now = stored._replace(mount=listing.mount, offline=False, sidecars=sidecars)
-            self._set_state(listing.key, stored, now)
             if before == listing.pictures:
                 return []
             fresh, restamped = changes.compare(db, listing, before)
