@@ -47,7 +47,9 @@ def named(tmp_path_factory):
             ),
             "東京タワーの夜景.jpg": taken(2019, 3, 5, place=PLACES[0], people="Søren Łukasz"),
             "x.jpg": taken(1985, 1, 1, date_precision="year", place=PLACES[2], title="ทะเลภูเก็ต 🎂"),
-            "y.jpg": taken(2019, 3, 31, 23, place=PLACES[3], location="Promenade", title="Ёлка"),
+            "19854471 20010203.jpg": taken(
+                2019, 3, 31, 23, place=PLACES[3], location="Promenade", title="Ёлка"
+            ),
         }
         stock(library, root, photos.items())
         yield library
@@ -85,6 +87,7 @@ def named(tmp_path_factory):
         ({"place": "Lagos, Portugal"}, [2]),
         ({"place": "Port"}, []),
         ({"when": "1985"}, [3, 5]),
+        ({"when": "2001"}, [6]),
         ({"when": "1985-01"}, []),
         ({"when": "2019-03"}, [4, 6]),
         ({"after": "2019-03-31", "before": "2019-03-31"}, [6]),

@@ -1,7 +1,7 @@
 """A photo's facts, gathered from its file, its sidecars and its name."""
 
+import errno
 import os
-import struct
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -61,9 +61,14 @@ def _embedded(file: IO[bytes]) -> list[Facts]:
     reader = _READERS.get(formats.identify(file.read(_SIGNATURE_BYTES)))
     file.seek(0)
     found = []
-    with suppress(LookupError, ValueError, OverflowError, struct.error):  # a broken container
+    try:
         for facts in islice(reader(file) if reader else (), _MOST_SOURCES):
-            found.append(facts)  # what came before the damage is kept
+            found.append(facts)
+    except OSError as error:
+        if error.errno != errno.EINVAL:  # which is a seek to a broken offset, not a disk's fault
+            raise
+    except Exception:  # a broken container raises almost anything. What came before is kept.
+        pass
     return found
 
 

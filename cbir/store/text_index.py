@@ -106,10 +106,12 @@ def _place_query(db: Connection, place: str) -> str:
 def _period_query(when: str) -> str:
     """Taken in a year, or a month such as "2019-03", or named after it."""
     year, _, month = when.partition("-")
-    if not month:
-        return f'("{_DATE}{year}" OR "{year}"*)'
-    named = f'"{year} {month}" OR "{year}{month}"* OR ("{year}" AND "{periods.month_name(when)}")'
-    return f'("{_DATE}{year}{month}" OR {named})'
+    if month:
+        named = f'"{year} {month}" OR ("{year}" AND "{periods.month_name(when)}")'
+        return f'("{_DATE}{year}{month}" OR {named} OR "{year}{month}"*)'
+    # A longer number counts if it goes on like a date. Others are serial numbers.
+    dates = " OR ".join(f'"{year}{month:02}"*' for month in range(1, 13))
+    return f'("{_DATE}{year}" OR "{year}" OR {dates})'
 
 
 def _term(sign: str, text: str) -> str:
