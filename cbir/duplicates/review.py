@@ -1,7 +1,6 @@
 """What `library.duplicates` offers."""
 
-import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import islice
 from sqlite3 import Connection
 
@@ -19,12 +18,11 @@ from cbir.duplicates.records import (
 )
 from cbir.errors import BadOption, NotFound, Unavailable
 from cbir.jobs import Progress
-from cbir.paths import AnyPath, absolute, folder_key, from_key
-from cbir.store import choices, files, folders, groups, settings, window
+from cbir.paths import AnyPath, from_key
+from cbir.search.references import id_of
+from cbir.store import choices, folders, groups, settings, window
 from cbir.store import duplicates as store
 from cbir.store.database import Database
-from cbir.store.duplicates import Member
-from cbir.text import printable
 
 _SEARCHED = "duplicates_searched"  # a setting: the revision of the photos that was searched
 _LARGEST = 2**63 - 1  # of SQLite's integers
@@ -79,7 +77,7 @@ class Duplicates:
 
     def group_of(self, photo: int | AnyPath) -> Group:
         with listing.current(self._database) as db:
-            return listing.as_groups(db, [_group_of(db, _id(db, photo))])[0]
+            return listing.as_groups(db, [_group_of(db, id_of(db, photo))])[0]
 
     def overlaps(self, limit: int = 100) -> list[Overlap]:
         """Pairs of folders with the same photos, which `prefer` settles; the largest first."""
@@ -100,7 +98,7 @@ class Duplicates:
             raise BadOption("Name a photo to keep.")
         with self._database.writing() as db:
             listing.catch_up(db)
-            kept = {_id(db, photo) for photo in photos}
+            kept = {id_of(db, photo) for photo in photos}
             listed = {file.id for id in kept for file in _group_of(db, id).files}
             ids = listed if among is None else kept | listed.intersection(among)
             sides = {id: choices.KEPT if id in kept else choices.GIVEN_UP for id in ids}
@@ -124,7 +122,7 @@ class Duplicates:
     def dismiss(self, photo_ids: Iterable[int | AnyPath]) -> int:
         """Never list any two of these photos together again."""
         with self._database.writing() as db:
-            ids = {_id(db, photo) for photo in photo_ids}
+            ids = {id_of(db, photo) for photo in photo_ids}
             if len(ids) < 2:
                 raise BadOption("Name at least two photos that are not duplicates of each other.")
             return _choose(db, "dismiss", {id: side for side, id in enumerate(sorted(ids))})
@@ -133,9 +131,9 @@ class Duplicates:
         """Take one file out of its group. From a group of several versions, its copies go too."""
         with self._database.writing() as db:
             listing.catch_up(db)
-            id = _id(db, photo)
+            id = id_of(db, photo)
             group = _group_of(db, id)
-            members = _members(db, [file.id for file in group.files])
+            members = store.with_ids(db, [file.id for file in group.files])
             digest = next(file.digest for file in members if file.id == id)
             sides = {
                 file.id: int(file.digest == digest if group.kind == "same" else file.id == id)
@@ -224,27 +222,10 @@ def _of_kind(listed: list[Group], kind: str | None) -> list[Group]:
 
 
 def _choose(db: Connection, kind: str, sides: dict[int, int]) -> int:
-    members = _members(db, sorted(sides))
+    members = store.with_ids(db, sides)
     verdict = choices.add(db, kind, [(file, sides[file.id]) for file in members])
     listing.regroup(db, store.clusters_with(db, {file.digest for file in members}))
     return verdict
-
-
-def _id(db: Connection, photo: int | AnyPath) -> int:
-    if isinstance(photo, int):
-        return _members(db, [photo])[0].id
-    folder, name = os.path.split(os.path.abspath(os.path.expanduser(photo)))
-    for key in (folder_key(folder), folder_key(absolute(folder))):
-        if known := files.at(db, key, os.fsencode(name)):
-            return known.id
-    raise NotFound(f"{printable(photo)} is no photo of this library. Check its name, or index it.")
-
-
-def _members(db: Connection, ids: Sequence[int]) -> list[Member]:
-    members = store.with_ids(db, ids)
-    if len(members) < len(ids):
-        raise NotFound("One of these photos has left the library. Look at the list again.")
-    return members
 
 
 def _group_of(db: Connection, id: int) -> groups.StoredGroup:
