@@ -1,7 +1,9 @@
 """Paths as they are stored: bytes, with `/` between the parts."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from itertools import product
 from pathlib import Path
 
 from cbir.errors import NotFound
@@ -65,6 +67,15 @@ def plain_form(path: str) -> str:
     if path.startswith(_EXTENDED_SHARE):
         return "\\\\" + path.removeprefix(_EXTENDED_SHARE)
     return path.removeprefix(_EXTENDED)
+
+
+def folder_holding(file: Path, folders: Iterable[AnyPath]) -> AnyPath | None:
+    """The first folder that a file is in or below, under any spelling or through any mount."""
+    for folder, above in product(folders, file.parents):
+        with suppress(OSError):
+            if above.samefile(folder):
+                return folder
+    return None
 
 
 def as_list(paths: Sequence[str], end: str = "\n") -> tuple[bytes, list[str]]:

@@ -18,7 +18,7 @@ from cbir.errors import BadOption, BadPicture, CbirError, NotFound
 from cbir.images import printing
 from cbir.images.files import regular_file
 from cbir.jobs import Progress
-from cbir.paths import AnyPath, absolute
+from cbir.paths import AnyPath, absolute, folder_holding
 from cbir.records import AlbumEntry, Photo, Skipped, ZipReport
 from cbir.store import photos
 from cbir.store.database import Database
@@ -143,10 +143,9 @@ def save(archive: Archive, file: AnyPath, photo_folders: Sequence[str]) -> ZipRe
     """Write a new file, which stays only if it is complete and holds a photo."""
     given = Path(file).expanduser()
     target = absolute(given.parent) / given.name
-    if any(_is_same_folder(above, folder) for above in target.parents for folder in photo_folders):
+    if folder := folder_holding(target, photo_folders):
         raise BadOption(
-            f"{printable(target)} is in a photo folder, where cbir never writes. "
-            "Choose another place."
+            f"cbir never writes in a photo folder. Put the ZIP outside {printable(folder)}."
         )
     if os.path.lexists(target):
         raise BadOption(f"{printable(target)} exists already. Choose a new name for the ZIP.")
@@ -172,13 +171,6 @@ def _write(archive: Archive, target: Path) -> None:
     except BaseException:
         target.unlink()
         raise
-
-
-def _is_same_folder(one: Path, other: str) -> bool:
-    """Also under another spelling, or through a second mount."""
-    with suppress(OSError):
-        return one.samefile(other)
-    return False
 
 
 def _header(name: str, file: _File) -> zipfile.ZipInfo:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cbir.errors import BadOption
 from cbir.library import default_path
-from cbir.paths import absolute
+from cbir.paths import absolute, folder_holding
 from cbir.store import folders
 
 _TITLE = re.compile("<title>(Search quality|The papers) in .* · cbir</title>")
@@ -25,11 +25,10 @@ class ReportFile:
         # A class may be a link to a folder elsewhere.
         of_photos = [absolute(folder), *absolute(folder).glob("*/")]
         of_photos += map(Path, folders.roots_in(absolute(library or default_path())))
-        for photos in filter(os.path.isdir, of_photos):
-            if any(map(photos.samefile, self._path.parents)):
-                raise BadOption(
-                    f"cbir never writes in a folder of photos. Put the report outside {photos}."
-                )
+        if photos := folder_holding(self._path, of_photos):
+            raise BadOption(
+                f"cbir never writes in a folder of photos. Put the report outside {photos}."
+            )
         self._refuse_other_file()
 
     def write(self, page: str) -> None:

@@ -16,6 +16,7 @@ def test_gathering_ordering_and_handing_over(cbir, albums, photos, tmp_path):  #
     assert (status, out.split(",")[0]) == (0, "Wall: 3 photos")
     cbir("album", "Wall", "--remove", 1, "--move", 4, "--before", photos / "7.jpg", "--current")
     assert cbir("album", "-0")[1] == f"{photos / '3.jpg'}\0{photos / '7.jpg'}\0"
+    assert len(cbir("browse", "--album", "Wall", "-0")[1].split("\0")) == 3
     assert cbir("album", "Wall")[1].split()[:2] == ["4", str(photos / "3.jpg")]
     entries = json.loads(cbir("album", "Wall", "--json")[1])["entries"]
     assert [entry["photo"]["id"] for entry in entries] == [4, 8]

@@ -5,8 +5,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from cbir.browsing import MOST_PER_PAGE
-from cbir.cli.arguments import add_json, add_search_options, existing_library, search_options
-from cbir.cli.terminal import note, show, show_json
+from cbir.cli.arguments import (
+    add_list_formats,
+    add_search_options,
+    existing_library,
+    path_separator,
+    search_options,
+)
+from cbir.cli.terminal import note, show, show_json, show_paths
 from cbir.library import Library
 from cbir.records import Photo
 from cbir.search.options import FILTERS
@@ -18,10 +24,11 @@ _DATE_LENGTHS = {"year": 4, "month": 7}  # of the part of `taken` that is known
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_search_options(parser, _OPTIONS)
-    add_json(parser)
+    add_list_formats(parser)
 
 
 def run(arguments: Namespace) -> None:
+    separator = path_separator(arguments)
     with existing_library(arguments.db) as library:
         photos = _photos(library, **search_options(arguments, _OPTIONS))
         if arguments.json:
@@ -29,7 +36,11 @@ def run(arguments: Namespace) -> None:
             return
         count = 0
         for photo in photos:
-            show(f"{photo.taken[: _DATE_LENGTHS.get(photo.date_precision, 10)]:10}  {photo.path}")
+            if separator:
+                show_paths([photo.path], separator)
+            else:
+                day = photo.taken[: _DATE_LENGTHS.get(photo.date_precision, 10)]
+                show(f"{day:10}  {photo.path}")
             count += 1
     note(f"{counted(count, 'photo')}.")
 
