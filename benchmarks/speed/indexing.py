@@ -16,12 +16,24 @@ from PIL import Image
 
 from benchmarks.speed.table import compare, fact, heading, times
 from cbir import Library, images
+from cbir.images.picture import fitted
 from cbir.workers import Workers
 
 ROUNDS = 3
 THREADS = Workers().count
 # How many files of each kind make a round of a few seconds, on two cores.
-FILES = {"camera JPEGs": 320, "small JPEGs": 1500, "HEIC": 24, "PNG": 200, "RAW": 120}
+FILES = {
+    "camera JPEGs": 320,
+    "small JPEGs": 1500,
+    "HEIC with a thumbnail": 320,
+    "HEIC without one": 24,
+    "PNG": 200,
+    "RAW": 120,
+}
+FEW_FILES = 64  # so few that starting the workers counts
+MOST_FULL_HEICS = 24  # `imagehash` decodes every HEIC in full, so it is timed on no more
+FASTER_THAN_PHASH = {"camera JPEGs": 2.5, "HEIC with a thumbnail": 15}
+WRITTEN_HEICS = 4
 RAW = (".arw", ".cr2", ".cr3", ".crw", ".dng", ".kdc", ".nef", ".orf", ".raf", ".rw2")
 RESCANNED = 100_000
 
@@ -34,7 +46,8 @@ def by_kind(folder):
         if suffix in (".jpg", ".jpeg"):
             found["camera JPEGs" if size > 1e6 else "small JPEGs"].append(path)
         elif suffix in (".heic", ".heif") and size > 1e5:
-            found["HEIC"].append(path)
+            has_one = max(pillow_heif.open_heif(path).info["thumbnails"], default=0) >= images.SIDE
+            found["HEIC with a thumbnail" if has_one else "HEIC without one"].append(path)
         elif suffix in RAW:
             found["RAW"].append(path)
         elif suffix == ".png" and size > 1e6:
@@ -62,12 +75,26 @@ def run(work, found):
     if not found["PNG"] and found["camera JPEGs"]:
         found["PNG"] = [work / "screen-sized.png"]
         images.decode(found["camera JPEGs"][0].read_bytes(), 1920).image.save(found["PNG"][0])
+    found["HEIC with a thumbnail"] += _as_heic(found["camera JPEGs"][:WRITTEN_HEICS], work)
     for kind, sources in found.items():
         if sources:
             _index(work, kind, distinct_copies(sources, work / "files", FILES[kind]))
+    if sources := found["camera JPEGs"]:
+        few = distinct_copies(sources, work / "files", FEW_FILES)
+        _index(work, f"{FEW_FILES} camera JPEGs", few)
     _memory(work, found["small JPEGs"])
     _rescan(work)
     shutil.rmtree(work / "files")
+
+
+def _as_heic(sources, work):
+    """Photos as a phone would store them: in tiles, with a thumbnail."""
+    paths = [work / f"written-{number}.heic" for number in range(len(sources))]
+    for source, path in zip(sources, paths, strict=True):
+        with Image.open(source) as image:
+            options = {"quality": 50, "enc_params": {"preset": "ultrafast"}}
+            image.save(path, tile_size=512, thumbnails=[images.SIDE], **options)
+    return paths
 
 
 def _index(work, kind, paths):
@@ -75,30 +102,33 @@ def _index(work, kind, paths):
         with Library(work / "indexed.db") as library:
             assert library.index(work / "files").added == len(paths)
 
-    def on_all_threads(function):
+    def each(function, paths):
+        """The milliseconds for one file, when all threads work."""
         with ThreadPoolExecutor(THREADS) as threads:
-            list(threads.map(function, paths))
+            (ms,) = times(lambda _: list(threads.map(function, paths)), [None], warm=False)
+        return ms / len(paths)
 
     ours, decoding, peer = [], [], []
     for _ in range(ROUNDS):
         (work / "indexed.db").unlink(missing_ok=True)
-        ours += times(index, [None], warm=False)
-        decoding += times(on_all_threads, [_decode_raw if kind == "RAW" else _decode], warm=False)
-        if kind == "camera JPEGs":
-            peer += times(on_all_threads, [lambda f: imagehash.phash(Image.open(f))], warm=False)
-    ours, decoding, peer = ([ms / len(paths) for ms in side] for side in (ours, decoding, peer))
+        ours += [ms / len(paths) for ms in times(index, [None], warm=False)]
+        decoding.append(each(_decode_raw if kind == "RAW" else _decode, paths))
+        if kind in FASTER_THAN_PHASH:
+            hashed = paths[:MOST_FULL_HEICS] if kind.startswith("HEIC") else paths
+            peer.append(each(lambda path: imagehash.phash(Image.open(path)), hashed))
     if peer:
-        compare(f"Index {kind}", ours, "`imagehash.phash`", peer, faster=2.5)
+        compare(f"Index {kind}", ours, "`imagehash.phash`", peer, faster=FASTER_THAN_PHASH[kind])
     share = f"{sorted(decoding)[ROUNDS // 2] / sorted(ours)[ROUNDS // 2]:.0%} of its rate"
     compare(f"Index {kind}", ours, "decoding alone", decoding, note=share)
-    if peer:
-        each = (work / "indexed.db").stat().st_size / len(paths) / 1000
-        fact(f"Library file, {kind}", f"{each:.1f} KB a photo", "20 KB", each <= 20)
+    if kind == "camera JPEGs":
+        size = (work / "indexed.db").stat().st_size / len(paths) / 1000
+        fact(f"Library file, {kind}", f"{size:.1f} KB a photo", "20 KB", size <= 20)
 
 
 def _decode(path):
     with Image.open(path) as image:
-        image.draft("RGB", (images.SIDE, images.SIDE * min(image.size) // max(image.size)))
+        # A HEIC's thumbnail may be a pixel or two short.
+        image.draft("RGB", [side - 2 for side in fitted(image.size, images.SIDE)])
         image.load()
 
 

@@ -4,6 +4,7 @@ Such a file is a list of items: the picture, its tiles, thumbnails, maps and met
 properties of its own, so a property counts only for the items that it is associated with.
 """
 
+import re
 import struct
 from collections import defaultdict
 from collections.abc import Iterator
@@ -31,20 +32,26 @@ class Items:
         self.primary = 0
         self.types: dict[int, bytes] = {}
         self.tiles: list[int] = []  # of the primary picture, row by row
+        self.thumbnails: list[int] = []  # of the primary picture
         self._properties: dict[int, list[tuple[bytes, bytes]]] = defaultdict(list)
         size = next((size for kind, size in boxes(file) if kind == b"meta"), 0)
         self._meta = meta = dict(children(file.read(min(size, _LARGEST_META))[VERSION_BYTES:]))
+        self._end = file.tell()
         with suppress(LookupError):
             self.primary = int.from_bytes(meta[b"pitm"][VERSION_BYTES:])
             self.types.update(_types(meta[b"iinf"]))
             for item, found in _properties(meta[b"iprp"]):
                 self._properties[item].append(found)
-            self.tiles = _sources(meta[b"iref"], self.primary)
+            for kind, item, targets in _references(meta[b"iref"]):
+                if kind == b"dimg" and item == self.primary:
+                    self.tiles = targets
+                elif kind == b"thmb" and self.primary in targets:
+                    self.thumbnails.append(item)
 
-    def profile(self) -> spaces.Profile:
+    def profile(self, item: int | None = None) -> spaces.Profile:
         """An ICC profile rules over named colors, unless those are HDR, which it cannot hold."""
-        named = spaces.named(*codes[:2]) if (codes := self._color_codes()) else None
-        icc = self._find(b"colr", b"prof") or self._find(b"colr", b"rICC")
+        named = spaces.named(*codes[:2]) if (codes := self._color_codes(item)) else None
+        icc = self._find(b"colr", b"prof", item) or self._find(b"colr", b"rICC", item)
         return icc if icc and not (named and named.is_hdr) else named
 
     def all_named_spaces(self) -> set[spaces.ColorSpace]:
@@ -66,6 +73,24 @@ class Items:
         """The file with its EXIF and XMP relabelled as items of no known type."""
         listed = self._meta.get(b"iinf", b"")
         return data.replace(listed, listed.replace(b"Exif", b"none").replace(b"mime", b"none"), 1)
+
+    def showing_only(self, item: int, data: bytes) -> bytes:
+        """The file with one of its hidden pictures as the primary one, and no other."""
+        listed, width = self._meta[b"iinf"], len(self._meta[b"pitm"]) - VERSION_BYTES
+        kind, id = self.types[item], item.to_bytes(width)
+        others_hidden = listed.replace(b"grid", b"none").replace(kind, b"none")
+        # The last flag, which hides an item, stands before its id.
+        entry = re.compile(b"(?<=infe...)." + re.escape(id) + b"\0\0none", re.DOTALL)
+        shown = entry.sub(lambda _: b"\0" + id + b"\0\0" + kind, others_hidden)
+        primary = b"pitm" + self._meta[b"pitm"]
+        head = (
+            data[: self._end].replace(listed, shown, 1).replace(primary, primary[:-width] + id, 1)
+        )
+        return head.replace(b"iref", b"free", 1) + memoryview(data)[self._end :]
+
+    def size(self, item: int) -> tuple[int, int]:
+        width, height = struct.unpack_from(">2I", self._find(b"ispe", item=item), VERSION_BYTES)
+        return width, height
 
     def orientation(self) -> int:
         turn, mirror = self._find(b"irot"), self._find(b"imir")
@@ -108,11 +133,10 @@ def _properties(iprp: bytes) -> Iterator[tuple[int, tuple[bytes, bytes]]]:
                     yield item, listed[index - 1]
 
 
-def _sources(iref: bytes, item: int) -> list[int]:
-    """The items that one is put together from."""
+def _references(iref: bytes) -> Iterator[tuple[bytes, int, list[int]]]:
+    """Each reference's type, the item that it leads from, and those that it leads to."""
     item_bytes = 4 if iref[0] else 2
     for kind, reference in children(iref[VERSION_BYTES:]):
         file = BytesIO(reference)
-        if kind == b"dimg" and number(file, item_bytes) == item:
-            return [number(file, item_bytes) for _ in range(number(file, 2))]
-    return []
+        item, count = number(file, item_bytes), min(number(file, 2), len(reference))
+        yield kind, item, [number(file, item_bytes) for _ in range(count)]

@@ -1,11 +1,9 @@
 """JPEG XL, through libjxl, which hands over upright pixels and the ICC profile that fits them."""
 
-import re
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-import brotli
 import numpy as np
 from pillow_jxl import Decoder
 
@@ -16,7 +14,6 @@ from cbir.images.picture import Decoded
 _PIXEL_BYTES = 20
 _DEEP_PIXEL_BYTES = 40
 _ALL_CORES, _NO_THREADS = -1, 0
-_LARGEST_EXIF = 1 << 24  # bytes, unpacked
 
 
 def decode(data: bytes, side: int) -> Decoded:
@@ -47,7 +44,7 @@ def decode(data: bytes, side: int) -> Decoded:
     return Decoded(
         image,
         image.size,
-        replace(_tags(parts), orientation=header.orientation),
+        exif.Tags(header.orientation),
         profile,
         turned=True,
         format="JXL",
@@ -66,15 +63,3 @@ def _samples(info: Any, pixels: bytes) -> tuple[np.ndarray, str, int]:
     kind = "f" if size == 4 or info.mode.startswith("F") else "u"
     samples = np.frombuffer(pixels, f"{kind}{size}").reshape(info.height, info.width, -1)
     return samples, mode, 8 * size
-
-
-def _tags(parts: list[tuple[bytes, bytes]]) -> exif.Tags:
-    for kind, part in parts:
-        if kind == b"brob" and part.startswith(b"Exif"):
-            with suppress(brotli.error):
-                unpack = brotli.Decompressor().process
-                kind, part = b"Exif", unpack(part[4:], output_buffer_limit=_LARGEST_EXIF)
-        # An offset should come first, but not every writer gets it right.
-        if kind == b"Exif" and (start := re.search(rb"II\*\0|MM\0\*", part)):
-            return exif.tags_in(part[start.start() :])
-    return exif.Tags()

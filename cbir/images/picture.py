@@ -1,7 +1,6 @@
 """The small picture that every decoder ends in."""
 
 from dataclasses import dataclass, fields
-from datetime import datetime
 
 from PIL import Image
 
@@ -13,7 +12,7 @@ SIDE = 320
 
 Box = tuple[float, float, float, float]
 
-_UPRIGHT = {
+UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
     4: Image.Transpose.FLIP_TOP_BOTTOM,
@@ -42,8 +41,6 @@ class Picture(Storage):
     image: Image.Image  # upright, sRGB, mode "RGB", reduced
     width: int  # upright, at full size
     height: int
-    taken: datetime | None  # by the camera's clock
-    camera: str | None
     orientation: int = 1  # the turn that made it upright, in EXIF's numbers
     wide_gamut: bool = False  # the file's colors are in another space than sRGB
     alpha: Image.Image | None = None  # mode "L", to go with `image`; None if that is opaque
@@ -67,9 +64,9 @@ class Decoded(Storage):
         size = fitted((right - left, bottom - top), side)
         image = image.resize(size, Image.Resampling.HAMMING, box, reducing_gap=2)
         width, height = self.size
-        orientation = self.tags.orientation if self.tags.orientation in _UPRIGHT else 1
+        orientation = self.tags.orientation if self.tags.orientation in UPRIGHT else 1
         if orientation != 1 and not self.turned:
-            image = image.transpose(_UPRIGHT[orientation])
+            image = image.transpose(UPRIGHT[orientation])
             if orientation >= 5:
                 width, height = height, width
         conversion = color.conversion(self.profile or self.tags.space, image.mode)
@@ -80,8 +77,6 @@ class Decoded(Storage):
             image=image,
             width=width,
             height=height,
-            taken=self.tags.taken,
-            camera=self.tags.camera,
             orientation=orientation,
             wide_gamut=wide_gamut,
             alpha=alpha,

@@ -31,12 +31,7 @@ def decode(data: bytes, side: int) -> Decoded:
         width = sizes.crop_width or round(sizes.width * sizes.pixel_aspect)
         height = sizes.crop_height or sizes.height
         limits.admit_pixels((width, height), len(data))
-        decoded = _preview(raw, side)
-        tags = _header_tags(data)
-        if decoded and not tags.taken:
-            tags = decoded.tags
-        # A preview is in the color space that the camera was set to, and may leave it unsaid.
-        profile = (decoded.profile or decoded.tags.space or tags.space) if decoded else None
+        decoded = _preview(raw, data, side)
         longest = max(width, height)
         ample = _FULL_PREVIEW * longest if side >= longest else min(side, _AMPLE_PREVIEW)
         if decoded is None or max(decoded.size) < ample:
@@ -44,12 +39,11 @@ def decode(data: bytes, side: int) -> Decoded:
             limits.admit_pixels(sensor, len(data) + _PIXEL_BYTES * sensor[0] * sensor[1])
             half = side <= longest / 2
             decoded = _of_pixels(raw.postprocess(half_size=half, use_camera_wb=True, user_flip=0))
-            profile = None
     return Decoded(
         decoded.image,
         (width, height),
-        replace(tags, orientation=_ORIENTATIONS[sizes.flip & 7], space=None),
-        profile,
+        exif.Tags(_ORIENTATIONS[sizes.flip & 7]),
+        decoded.profile,
         decoded.box,
         format="RAW",
         bits=_SENSOR_BITS,
@@ -65,12 +59,15 @@ def _open(data: bytes) -> rawpy.RawPy:
     return raw
 
 
-def _preview(raw: rawpy.RawPy, side: int) -> Decoded | None:
+def _preview(raw: rawpy.RawPy, data: bytes, side: int) -> Decoded | None:
     with suppress(rawpy.LibRawError, OSError, SyntaxError):
         preview = raw.extract_thumb()
-        if preview.format == rawpy.ThumbFormat.JPEG:
-            return jpeg.decode(preview.data, side)
-        return _of_pixels(preview.data)
+        if preview.format != rawpy.ThumbFormat.JPEG:
+            return _of_pixels(preview.data)
+        decoded = jpeg.decode(preview.data, side)
+        # It is in the color space that the camera was set to, and may leave that unsaid.
+        profile = decoded.profile or decoded.tags.space or _header_tags(data).space
+        return replace(decoded, profile=profile)
     return None
 
 
@@ -79,9 +76,7 @@ def _of_pixels(pixels: np.ndarray) -> Decoded:
 
 
 def _header_tags(data: bytes) -> exif.Tags:
-    """Most RAW files begin like EXIF, some under another magic number; CR3 has it in a box."""
+    """Most RAW files begin like EXIF, some under another magic number."""
     header = data[:_HEADER_BYTES]
-    if header[4:8] == b"ftyp":
-        header = header.partition(b"CMT1")[2]
     magic = b"II*\0" if header.startswith(b"II") else b"MM\0*"
     return exif.tags_in(magic + header[4:])

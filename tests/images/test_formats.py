@@ -3,9 +3,7 @@
 import struct
 import subprocess
 import sys
-from datetime import datetime
 
-import brotli
 import imagecodecs
 import numpy as np
 import pytest
@@ -17,7 +15,6 @@ from tests.images.files import (
     OPTIONS,
     PHOTO,
     WITH_METADATA,
-    box,
     difference,
     dng,
     encoded,
@@ -122,11 +119,10 @@ def test_an_opaque_alpha_channel_changes_nothing():
 
 
 @pytest.mark.parametrize(("orientation", "turn"), [(1, 0), (6, -90), (8, 90), (3, 180)])
-def test_raw_is_developed_upright_with_its_date(orientation, turn):
+def test_raw_is_developed_upright(orientation, turn):
     upright = PHOTO.rotate(turn, expand=True)
     picture = images.decode(dng(PHOTO, orientation))
     assert (picture.format, (picture.width, picture.height)) == ("RAW", upright.size)
-    assert (picture.taken, picture.camera) == (datetime(2019, 4, 5, 6, 7, 8), "Acme Mosaic")
     # A developer chooses its own tones, so only the shapes are compared.
     shapes = [np.ravel(each.convert("L").resize((32, 32))) for each in (picture.image, upright)]
     assert np.corrcoef(shapes)[0, 1] > 0.95
@@ -139,35 +135,6 @@ def test_raw_can_be_had_at_full_size():
 def test_a_deep_tiff_from_a_camera_is_not_taken_for_raw():
     deep = Image.fromarray(np.asarray(PHOTO.convert("L"), dtype=np.uint16) * 257)
     assert images.decode(encoded(deep, "TIFF", exif=exif(Make="Canon"))).format == "TIFF"
-
-
-@pytest.mark.parametrize("format", WITH_METADATA)
-def test_date_and_camera(format):
-    block = exif(
-        {"DateTimeOriginal": "2008:05:30 15:56:01"},
-        DateTime="2020:01:01 00:00:00",
-        Make="NIKON CORPORATION",
-        Model="NIKON D90  ",
-    )
-    picture = images.decode(encoded(PHOTO, format, exif=block))
-    assert (picture.taken, picture.camera) == (datetime(2008, 5, 30, 15, 56, 1), "NIKON D90")
-
-
-@pytest.mark.parametrize(
-    "date", ["0000:00:00 00:00:00", "    :  :     :  :  ", "2020:13:45 00:00:00", "9999:01:01", "x"]
-)
-def test_a_junk_date_is_none(date):
-    assert images.decode(encoded(PHOTO, "JPEG", exif=exif(DateTime=date))).taken is None
-
-
-@pytest.mark.parametrize("name", ["   ", "\x1b[31mred", b"\xff\xfe\xfd", "????", "x" * 500])
-def test_a_junk_camera_is_none(name):
-    assert images.decode(encoded(PHOTO, "JPEG", exif=exif(Model=name))).camera is None
-
-
-def test_exif_is_found_in_a_packed_box_of_jpeg_xl():
-    packed = box(b"brob", b"Exif" + brotli.compress(bytes(4) + exif(Make="Acme")[6:]))
-    assert images.decode(encoded(PHOTO, "JXL", use_container=True) + packed).camera == "Acme"
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
