@@ -7,10 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, Unpack
 
-from cbir import indexing
 from cbir.browsing import Browser
 from cbir.errors import NotFound, Unavailable
-from cbir.indexing import relocation, roots
+from cbir.indexing import relocation, roots, runs
 from cbir.jobs import Progress
 from cbir.paths import AnyPath, absolute
 from cbir.records import (
@@ -168,11 +167,11 @@ class Library:
         `subject` turns on search by words and subject for good: True downloads the model if it is
         not on this computer, and a folder takes it from there.
         """
-        return indexing.index(self._database, folders, subject, progress or Progress())
+        return runs.index(self._database, folders, subject, progress or Progress())
 
     def train(self, progress: Progress | None = None, *, reset: bool = False) -> None:
         """Learn the codebook of `pattern` from these photos or, with `reset`, use the built-in."""
-        indexing.train(self._database, reset, progress or Progress())
+        runs.train(self._database, reset, progress or Progress())
 
     def add_folder(self, *folders: AnyPath, separate: bool = False) -> None:
         """Add folders for the next `index` to read.
