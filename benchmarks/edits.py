@@ -53,12 +53,40 @@ def captioned(image, random):
     return image
 
 
+def part(image, random, width, height):
+    left, top = random.randint(0, image.width - width), random.randint(0, image.height - height)
+    return image.crop((left, top, left + width, top + height))
+
+
 def cropped(image, random, area):
     """A part from anywhere, in the picture's own shape or another."""
     across = area ** random.choice([0.5, random.random()])
-    width, height = round(image.width * across), round(image.height * area / across)
-    left, top = random.randint(0, image.width - width), random.randint(0, image.height - height)
-    return image.crop((left, top, left + width, top + height))
+    return part(image, random, round(image.width * across), round(image.height * area / across))
+
+
+def reshaped(image, random, shape):
+    """The largest part of a shape (width over height), from anywhere."""
+    width = min(image.width, int(image.height * shape))
+    return part(image, random, width, min(image.height, round(width / shape)))
+
+
+def brightened(image, random):
+    """By a factor, by a curve or by a constant, as different programs do it."""
+    amount = random.uniform(0.1, 0.4)
+    curve = random.choice(
+        [
+            lambda level: level * (1 + amount),
+            lambda level: 255 * (level / 255) ** (1 / (1 + amount)),
+            lambda level: level + 80 * amount,
+        ]
+    )
+    return image.point(lambda level: min(round(curve(level)), 255))
+
+
+def forwarded(image, random):
+    """Reduced and compressed, as by a messenger."""
+    smaller = scaled(image, min(1600 / max(image.size), random.uniform(0.6, 0.85)))
+    return Image.open(io.BytesIO(jpeg(smaller, random.randint(55, 80))))
 
 
 # Each gives the bytes of a file.
@@ -72,4 +100,10 @@ EDITS = {
     "caption": lambda image, random: jpeg(captioned(image, random)),
     "cropped to 80%": lambda image, random: jpeg(cropped(image, random, 0.8)),
     "cropped to 50%": lambda image, random: jpeg(cropped(image, random, 0.5)),
+    "cropped to 25%": lambda image, random: jpeg(cropped(image, random, 0.25)),
+    "3:1 banner": lambda image, random: jpeg(reshaped(image, random, 3)),
+    "9:16 story": lambda image, random: jpeg(reshaped(image, random, 9 / 16)),
+    "cropped to 64%, brightened": lambda image, random: jpeg(
+        brightened(cropped(image, random, 0.64), random)
+    ),
 }
