@@ -58,6 +58,7 @@ class Match:
     height: int
     size: int
     kind: Kind | None = None  # only in a search for copies
+    best: bool = False  # whether such a search found no better version, the query's own included
 
 
 @dataclass(frozen=True)

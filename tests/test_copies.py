@@ -9,8 +9,10 @@ from cbir import images
 from cbir.descriptors.base import WorkingImage
 from cbir.descriptors.planes import TURNS, turned, turned_image
 from cbir.descriptors.sketch import LENGTH, all_turns, unpacked
+from cbir.matching.confirmation import Candidates, Confirmation
+from cbir.matching.parts import LARGE_PARTS
 from cbir.matching.resemblance import Resemblance
-from cbir.measures.base import Rows, Shortlist
+from cbir.measures.base import Rows
 from cbir.methods import COPY
 from tests.pages import screenshot
 from tests.pictures import save, scene
@@ -138,7 +140,7 @@ def test_pictures_of_any_size_can_be_described_and_searched_for(library, tmp_pat
 
 
 def checked_rows(query, pictures):
-    """The rerank's distances, and the rows whose thumbnails it opened."""
+    """The rows that are confirmed as copies, and those whose thumbnails were opened."""
     opened = []
 
     def thumbnail(row):
@@ -149,22 +151,22 @@ def checked_rows(query, pictures):
         id(picture): describe(picture) for picture in {id(p): p for p in pictures}.values()
     }
     vectors = np.stack([described[id(picture)] for picture in pictures])
-    shortlist = Shortlist(
-        describe(query), vectors, np.zeros(len(vectors)), lambda: query, thumbnail
-    )
-    return COPY.rerank.distances(shortlist), opened
+    confirmation = Confirmation(unpacked(describe(query)), lambda: query, thumbnail)
+    rows = Candidates(np.arange(len(vectors)), unpacked(vectors))
+    confirmation.check_shortlist(rows, np.zeros(len(vectors)), [LARGE_PARTS])
+    return confirmation.copies, opened
 
 
 def test_a_thousand_equal_files_cost_one_check():
-    distances, opened = checked_rows(ImageOps.mirror(scene(3)), [scene(3)] * 1000)
-    assert np.isfinite(distances).all()
+    found, opened = checked_rows(ImageOps.mirror(scene(3)), [scene(3)] * 1000)
+    assert len(found) == 1000
     assert opened == [0]
 
 
 def test_look_alikes_cost_few_checks():
     query, *others = (images.from_pillow(screenshot(seed)).image for seed in range(30))
-    distances, opened = checked_rows(query, others)
-    assert np.isinf(distances).all()
+    found, opened = checked_rows(query, others)
+    assert not found
     assert len(opened) == 1
 
 

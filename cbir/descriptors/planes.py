@@ -68,3 +68,9 @@ def tiled(reduce: np.ufunc, planes: Array, side: int) -> Array:
     whole = planes[..., : rows * side, : columns * side]
     strips = reduce.reduce(whole.reshape(*leading, rows, side, columns * side), axis=-2)
     return np.asarray(reduce.reduceat(strips, np.arange(columns) * side, axis=-1))
+
+
+def runs(flags: Array) -> list[slice]:
+    """The stretches of a line of booleans that are true."""
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))
+    return [slice(start, stop) for start, stop in edges.reshape(-1, 2).tolist()]

@@ -4,18 +4,44 @@ from functools import cached_property
 
 import numpy as np
 
-from cbir.descriptors.planes import blurred, slopes, tiled
+from cbir.descriptors.planes import blurred, runs, slopes, tiled
 from cbir.matching.overlay import Overlay
 from cbir.matching.pages import PAGE_SIDE, is_page
 from cbir.measures.base import Array
 
-_SIDE, _TILE = PAGE_SIDE, 6
+_SIDE, _TILE = PAGE_SIDE, 6  # at this size, the thumbnails' own JPEG noise is mostly gone
 _TEXT_SIDE, _TEXT_TILE = 320, 4  # single words need all that a thumbnail has
+_FEWEST_ACROSS = 4  # tiles; the outermost ones do not count
+_FINEST, _COARSEST = 0.7, 2  # pixels of blur; detail lies between noise and changes of tone
+
 _FAINTEST = 0.5  # less detail than this is the rounding of a blank or dark picture
-_FEWEST_TILES = 12
-_CORRELATION = 0.82  # about what half size at JPEG quality 30 leaves of a hazy photo
-_DRIFT = 0.25  # pixels; between two shots, parallax and roll move some parts by more
-_STRAY_TILES = 2
+_FEWEST_TILES = 12  # with any detail; fewer can agree by chance
+# The correlation that is needed, by the strength of the detail: about what half size at JPEG
+# quality 30 leaves of it. Only a hazy or night photo has the first strength.
+_CORRELATION = {1: 0.55, 4: 0.82}
+_NEARLY_WHOLE = 0.8  # a smaller share had many places to match in, so faintness is no excuse
+# The drift in pixels that is allowed, by the correlation. Noise passes for drift, so a clean pair
+# gets less. Between two shots, parallax, roll and a zoom lens move some parts by more.
+_DRIFT = {0.93: 0.27, 0.985: 0.18}
+
+_STRAY_TILES = 2  # may conflict, as under a small time stamp; someone who moved covers more
+_NOISE = 3  # of detail that JPEG adds or removes anywhere
+_RINGING = 0.2  # of the detail nearby, which JPEG spreads into a tile
+_OUTLIER = 2.5  # times the unexplained detail of a typical tile
+# Fine text aliases, so many tiles match loosely. A changed word stands out from even those.
+_STRONG, _LOOSE_TILES, _STANDS_OUT = 4, 8, 0.17
+_UNLIKE_ON_PAGE, _UNLIKE_IN_PHOTO = 0.55, 0.7  # a tile that correlates less is always unlike
+_ALIKE = 0.8  # and one that correlates more never is
+
+_DARK, _LIGHT = 40, 200  # between these, no brightening has clipped anything
+_BRIGHTENED = 1.08  # times as light; two encodings of a picture differ by far less
+
+_MOST_CAPTIONS = 0.45  # of the height; a meme has one above and one below
+_NARROWEST_CAPTION = 3  # tiles; it is also about twice as wide as high, as a person is not
+_THIN = 1 / 6  # of the height; so thin a strip is a caption whatever its detail
+_CAPTION_CONTRAST = 1.3  # times the detail that is there without it
+_CAPTION_ON_PAGE = 2.5  # the same where another line of the page's own text could pass for one
+_BOLD = 10  # the least detail of a caption on a page
 
 
 def agreement(overlay: Overlay) -> float | None:
@@ -23,7 +49,10 @@ def agreement(overlay: Overlay) -> float | None:
     tiles = _Tiles(overlay, _SIDE, _TILE)
     if tiles.distinct < _FEWEST_TILES:
         return None
-    if tiles.correlation < _CORRELATION or tiles.drift() > _DRIFT:
+    strength = tiles.strength if overlay.share > _NEARLY_WHOLE else np.inf
+    if tiles.correlation < _limit(_CORRELATION, strength):
+        return None
+    if tiles.drift() > _limit(_DRIFT, tiles.correlation):
         return None
     page = all(map(is_page, tiles.planes))
     if tiles.conflicts(page) > _STRAY_TILES:
@@ -33,82 +62,89 @@ def agreement(overlay: Overlay) -> float | None:
     return tiles.correlation
 
 
+def _limit(limits: dict[int, float] | dict[float, float], at: float) -> float:
+    return float(np.interp(at, list(limits), list(limits.values())))
+
+
 class _Tiles:
     """The detail of both pictures, compared in small squares."""
 
     def __init__(self, overlay: Overlay, side: int, tile: int) -> None:
         size = overlay.resolution
-        counts = np.maximum(size * min(side / size.max(), 1) // tile, 4).astype(int)
+        counts = np.maximum(size * min(side / size.max(), 1) // tile, _FEWEST_ACROSS).astype(int)
         self._tile = tile
         self.planes = overlay.planes(*(counts * tile).tolist())
-        self._detail = blurred(self.planes, 0.7) - blurred(self.planes, 2)
+        self._detail = blurred(self.planes, _FINEST) - blurred(self.planes, _COARSEST)
         self._strengths = np.sqrt(self._means(self._detail**2)) + 1e-3
         products = self._means(self._detail[0] * self._detail[1])
-        self.correlations = products / self._strengths.prod(axis=0)
-        weaker = self._strengths.min(axis=0)
+        self._correlations = products / self._strengths.prod(axis=0)
+        self._weaker = weaker = self._strengths.min(axis=0)
         self.distinct = int((weaker > _FAINTEST).sum())
         # The richer half, without the faint ones; but never none.
-        self.detailed = weaker >= min(max(np.median(weaker), _FAINTEST), weaker.max())
+        self._detailed = weaker >= min(max(np.median(weaker), _FAINTEST), weaker.max())
 
     def _means(self, planes: Array) -> Array:
         return tiled(np.add, planes, self._tile) / self._tile**2
 
+    def _typical(self, tiles: Array) -> float:
+        return float(np.median(tiles[self._detailed]))
+
+    @property
+    def strength(self) -> float:
+        return self._typical(self._weaker)
+
     @cached_property
     def correlation(self) -> float:
-        return float(np.median(self.correlations[self.detailed]))
+        return self._typical(self._correlations)
 
     def drift(self) -> float:
         """By how many pixels the detailed tiles lie beside each other, typically."""
         first, second = self._detail
         gradient = slopes(first + second) / 2
-        gain = np.median((self._strengths[0] / self._strengths[1])[self.detailed])
-        errors = (first - gain * second) / np.sqrt(gain)
+        gain = self._typical(self._strengths[0] / self._strengths[1])
+        errors = (first - gain * second) / gain**0.5
         shifts = self._means(gradient * errors) / (self._means(gradient**2) + 1)
-        return float(np.median(np.hypot(*shifts)[self.detailed]))
+        return self._typical(np.hypot(*shifts))
 
     def conflicts(self, page: bool) -> int:
         """How many tiles have detail in one picture that the other lacks, captions aside."""
-        unexplained = self._strengths.max(axis=0) * np.sqrt(1 - self.correlations.clip(0, 1) ** 2)
-        # JPEG rings around strong detail, so the tiles beside it are allowed more.
-        ringing = 0.2 * blurred(self._strengths.min(axis=0), 0.7)
-        allowed = np.maximum(3 + ringing, 2.5 * np.median(unexplained[self.detailed]))
-        # Fine text aliases, so many tiles match loosely. A changed word stands out from them.
-        loose = np.sort(self.correlations[self._strengths.min(axis=0) > 4])[:8].max(initial=0)
-        worst = np.clip(loose - 0.17, 0.55 if page else 0.7, 0.8)
-        conflicts = (unexplained > allowed) & (self.correlations < worst) & ~self._burnt_out()
+        conflicts = self._unexplained() & self._unlike(page) & ~self._burnt_out()
         # A border bleeds into the outermost tiles.
         conflicts[[0, -1]] = conflicts[:, [0, -1]] = False
-        captions = [rows for rows in _bands(conflicts) if self._is_caption(conflicts, rows, page)]
-        if sum(rows.stop - rows.start for rows in captions) <= 0.45 * len(conflicts):
+        bands = runs(conflicts.sum(axis=1) > 0)
+        captions = [rows for rows in bands if self._is_caption(conflicts, rows, page)]
+        if sum(rows.stop - rows.start for rows in captions) <= _MOST_CAPTIONS * len(conflicts):
             for rows in captions:
                 conflicts[rows] = False
         return int(conflicts.sum())
 
+    def _unexplained(self) -> Array:
+        """The tiles that differ by more than compression would make them."""
+        rest = self._strengths.max(axis=0) * np.sqrt(1 - self._correlations.clip(0, 1) ** 2)
+        noise = _NOISE + _RINGING * blurred(self._weaker, _FINEST)
+        return np.asarray(rest > np.maximum(noise, _OUTLIER * self._typical(rest)))
+
+    def _unlike(self, page: bool) -> Array:
+        loose = np.sort(self._correlations[self._weaker > _STRONG])[:_LOOSE_TILES].max(initial=0)
+        limit = np.clip(loose - _STANDS_OUT, _UNLIKE_ON_PAGE if page else _UNLIKE_IN_PHOTO, _ALIKE)
+        return np.asarray(self._correlations < limit)
+
     def _burnt_out(self) -> Array:
         """The tiles that have lost detail to white, if one picture is the other brightened."""
-        lights = self._means(self.planes)
-        lighter = int(lights[1].sum() > lights[0].sum())
-        middling = (lights[lighter] > 40) & (lights[lighter] < 200)
-        brightened = lights[lighter, middling].sum() > 1.08 * lights[1 - lighter, middling].sum()
-        return np.asarray(brightened & (lights[lighter] > 200))
+        darker, lighter = sorted(self._means(self.planes), key=np.sum)
+        middling = (lighter > _DARK) & (lighter < _LIGHT)
+        brightened = lighter[middling].sum() > _BRIGHTENED * darker[middling].sum()
+        return np.asarray(brightened & (lighter > _LIGHT))
 
     def _is_caption(self, conflicts: Array, rows: slice, page: bool) -> bool:
         """A wide strip where one picture has much more detail (letters) or much less (a bar)."""
         band = conflicts[rows]
-        columns = np.flatnonzero(band.any(axis=0))
-        first, second = self._strengths[:, rows][:, band]
-        if len(columns) < max(2 * len(band) - 2, 3):
+        if band.any(axis=0).sum() < max(2 * (len(band) - 1), _NARROWEST_CAPTION):
             return False
+        first, second = self._strengths[:, rows][:, band]
         if not page:
-            thin = len(band) <= len(conflicts) / 6
-            return bool(thin or np.median(np.abs(np.log(first / second))) > np.log(1.3))
-        # On a page, another line of its own text must not pass for one.
+            contrast = np.median(np.maximum(first / second, second / first))
+            return bool(len(band) <= _THIN * len(conflicts) or contrast > _CAPTION_CONTRAST)
         weaker, stronger = sorted(np.quantile(one, 0.75) for one in (first, second))
-        own = np.quantile(self._strengths.min(axis=0)[self.detailed], 0.9)
-        return bool(stronger > max(2.5 * weaker, 1.3 * own, 10))
-
-
-def _bands(conflicts: Array) -> list[slice]:
-    """The runs of rows that have conflicts."""
-    edges = np.flatnonzero(np.diff(conflicts.any(axis=1), prepend=False, append=False))
-    return [slice(start, stop) for start, stop in edges.reshape(-1, 2).tolist()]
+        own_text = np.quantile(self._weaker[self._detailed], 0.9)
+        return bool(stronger > max(_CAPTION_ON_PAGE * weaker, _CAPTION_CONTRAST * own_text, _BOLD))

@@ -1,15 +1,30 @@
 """Two pictures laid over each other, and slid and stretched until they coincide."""
 
+from typing import NamedTuple
+
 import numpy as np
 from PIL import Image
 
 from cbir.descriptors.planes import blurred, plane, slopes
 from cbir.measures.base import Array
 
-# Each round: the side at which the pictures are fitted, how steeply the parts that disagree are
-# discounted, and the correlation needed to go on.
-_ROUNDS = ((24, 1, 0.35), (48, 2, 0.5), (96, 2, 0.5))
-_SMALLEST_OVERLAP = 0.08  # of either picture
+
+class _Round(NamedTuple):
+    side: int  # at which the pictures are fitted
+    steepness: int  # with which the parts that disagree are discounted
+    needed: float  # the correlation to go on with; unrelated pictures stay below it
+
+
+# In the first, a rough box is off by a pixel or two, which is as far as the method reaches.
+_ROUNDS = _Round(24, 1, 0.35), _Round(48, 2, 0.5), _Round(96, 2, 0.5)
+_MOST_STEPS = 4  # of a round; a true copy settles in fewer
+_LONGEST_STEP = 2  # pixels; slopes say nothing about places further off
+_SETTLED = 0.3  # pixels; the step after so short a one is too small to matter
+_EXACT_CORRELATION, _EXACT_SHIFT = 0.97, 0.04  # as for most copies that are not cropped
+_SMALLEST_OVERLAP = 0.08  # of either picture; a fit that ends below it has slid off
+_INSET = 0.6  # pixels by which the resizing filter reaches past its box, and would draw in a border
+_FINEST, _NEARBY = 0.7, 2.5  # pixels of blur; detail lies between noise and changes of tone
+_USUAL_ERROR = 0.2  # squared, at even contrast; parts that agree better count for no more
 
 
 class Overlay:
@@ -26,6 +41,10 @@ class Overlay:
         self._parts = shared, ((shared - corners[0]) / (corners[1] - corners[0])).clip(0, 1)
 
     @property
+    def box(self) -> Array:
+        return self._corners.ravel()
+
+    @property
     def share(self) -> float:
         """How much of the wider view the two have in common."""
         return min(float((part[1] - part[0]).clip(0).prod()) for part in self._parts)
@@ -40,8 +59,7 @@ class Overlay:
         """The common part of both, as float32 of shape (2, height, width)."""
         planes = []
         for image, (start, end) in zip(self._images, self._parts, strict=True):
-            # The filter reaches past its box, and would draw in a border.
-            inset = (end - start) / (width, height) * 0.6
+            inset = (end - start) / (width, height) * _INSET
             corners = np.array([start + inset, end - inset]) * image.size
             planes.append(plane(image, (width, height), (*corners.flat,)))
         return np.stack(planes)
@@ -49,14 +67,16 @@ class Overlay:
     def fit(self, rough: bool) -> bool:
         """Align the two by Lucas and Kanade's method, coarse to fine; False if they are unlike."""
         for side, steepness, needed in _ROUNDS[0 if rough else 1 :]:
-            for step in range(4):
+            for step in range(_MOST_STEPS):
                 correlation, shifts = _misfit(self.planes(side, side), steepness)
-                if not (rough or step) and correlation > 0.97 and np.abs(shifts).max() < 0.04:
-                    return True  # as good as exact, like most copies that are not cropped
+                longest = np.abs(shifts).max()
+                exact = correlation > _EXACT_CORRELATION and longest < _EXACT_SHIFT
+                if exact and not (rough or step):
+                    return True
                 self._shift(shifts / side)
                 if self.share < _SMALLEST_OVERLAP:
                     return False
-                if np.abs(shifts).max() < 0.3 or (step and correlation < needed):
+                if longest < _SETTLED or (step and correlation < needed):
                     break
             if correlation < needed:
                 return False
@@ -72,12 +92,12 @@ class Overlay:
 def _misfit(planes: Array, steepness: int) -> tuple[float, Array]:
     """The planes' correlation, and the pixels by which to move the second one's corners."""
     side = planes.shape[-1]
-    detail = blurred(planes, 0.7) - blurred(planes, 2.5)
+    detail = blurred(planes, _FINEST) - blurred(planes, _NEARBY)
     # At even contrast, a caption's letters count for no more than the picture around them.
-    first, second = detail / np.sqrt(blurred(detail**2, 2.5) + 1)
+    first, second = detail / np.sqrt(blurred(detail**2, _NEARBY) + 1)
     correlation = np.vdot(first, second) / (np.linalg.norm(first) * np.linalg.norm(second) + 1)
     error = second - first
-    weights = 1 / (0.2 + blurred(error**2, 2.5)) ** steepness
+    weights = 1 / (_USUAL_ERROR + blurred(error**2, _NEARBY)) ** steepness
     across, down = slopes(first + second) / 2
     far = (np.arange(side, dtype=np.float32) + 0.5) / side
     near = 1 - far
@@ -85,4 +105,4 @@ def _misfit(planes: Array, steepness: int) -> tuple[float, Array]:
     weighted = (effects * weights).reshape(4, -1)
     curvature = weighted @ effects.reshape(4, -1).T + np.eye(4)
     shifts = np.linalg.solve(curvature, weighted @ error.ravel())
-    return float(correlation), shifts.clip(-2, 2).reshape(2, 2)
+    return float(correlation), shifts.clip(-_LONGEST_STEP, _LONGEST_STEP).reshape(2, 2)

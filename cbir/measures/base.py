@@ -8,7 +8,6 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL.Image import Image
 
 Array = NDArray[Any]
 T = TypeVar("T")
@@ -53,8 +52,6 @@ class Shortlist:
     query: Array
     vectors: Array
     distances: NDArray[np.float64]
-    query_image: Callable[[], Image]
-    thumbnail: Callable[[int], Image]  # of a row, by its position here
 
 
 class Measure(ABC):

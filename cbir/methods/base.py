@@ -58,8 +58,6 @@ class Rerank:
 
     shortlist: int
     distances: Callable[[Shortlist], NDArray[np.float64]]
-    # A confirming rerank gives infinity to the rows it rejects, and nothing follows its shortlist.
-    confirms: bool = False
 
 
 class Model(Protocol):
@@ -85,6 +83,7 @@ class Method:
     measures: list[NamedMeasure]  # the first is the default
     implied_by: Sequence[str] = ()  # the measures that choose this method when none is named
     rerank: Rerank | None = None
+    confirms: bool = False  # whether it lists only copies, which `cbir.search.copies` confirms
     windowed: bool = True  # whether `epsilon` narrows the search
     copies_lead: bool = False  # whether its page begins with the copies of the query
 

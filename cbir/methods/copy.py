@@ -1,9 +1,8 @@
-"""The same picture, edited: candidates come from a sketch, and pixels confirm them."""
+"""The same picture, edited. `cbir.search.copies` confirms the nearest sketches on their pixels."""
 
 from cbir.descriptors import sketch
-from cbir.matching.confirmation import confirm
 from cbir.matching.resemblance import Resemblance
-from cbir.methods.base import Method, NamedMeasure, Rerank
+from cbir.methods.base import Method, NamedMeasure
 
 COPY = Method(
     name="copy",
@@ -12,6 +11,6 @@ COPY = Method(
     order=40,
     descriptor=sketch.DESCRIPTOR,
     measures=[NamedMeasure("pixels", "Agreement of the pixels", Resemblance)],
-    rerank=Rerank(shortlist=1200, distances=confirm, confirms=True),
+    confirms=True,
     windowed=False,
 )

@@ -1,6 +1,7 @@
 """A folder of sample photos, for trying cbir before giving it one's own."""
 
 import random
+import re
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from importlib.util import find_spec
@@ -89,7 +90,8 @@ def _photos() -> Iterator[tuple[str, Image.Image]]:
 
 def _date(name: str) -> datetime:
     """Some time in three years, so that browsing by date mixes the scenes."""
-    return datetime(2022, 1, 1) + timedelta(minutes=random.Random(name).randrange(3 * 365 * 1440))
+    shot = re.sub(r"-detail-\d", "", name)  # a crop keeps the time of its photo
+    return datetime(2022, 1, 1) + timedelta(minutes=random.Random(shot).randrange(3 * 365 * 1440))
 
 
 def _jpeg(image: Image.Image, taken: datetime) -> bytes:

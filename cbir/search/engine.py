@@ -11,15 +11,16 @@ from typing import NamedTuple
 import numpy as np
 
 from cbir.measures.base import Shortlist
-from cbir.methods import COPY
 from cbir.methods.base import Rerank
 from cbir.records import Match, Result
 from cbir.search import notebook
-from cbir.search.examples import ExampleReader, PictureSource, thumbnail_of
+from cbir.search.best_version import Judge
+from cbir.search.copies import Copies, CopySearch
+from cbir.search.examples import ExampleReader, PictureSource
 from cbir.search.memory import Memory, Outdated
 from cbir.search.nearest import Nearest, Ranking, nearest
 from cbir.search.options import DEFAULT_K, Options
-from cbir.search.queries import Examples, Target, query_of
+from cbir.search.queries import Target, query_of
 from cbir.search.selection import Selection, select
 from cbir.store import photos, vectors
 from cbir.store.database import Database
@@ -35,6 +36,7 @@ class Engine:
     def __init__(self, database: Database, reader: ExampleReader) -> None:
         self._database, self._reader = database, reader
         self._memory = Memory()
+        self._judge = Judge(reader.workers)
 
     def search(
         self,
@@ -56,12 +58,19 @@ class Engine:
             min(int(options.get("k") or (DEFAULT_K if within is None else total)), total), 1
         )
         selection = select(db, options, target.entropy if method.windowed else None)
-        matches, strong, compared = self._matches(db, target, selection, count, within)
-        if options.get("copies_first") and (example := target.sole_example):
-            as_copy = Examples([example]).target(db, {"by": COPY.name})
-            copies = self._matches(db, as_copy, selection, count).matches
-            strong = min(len(_led_by(copies, matches[:strong])), count)
-            matches = _led_by(copies, matches)[:count]
+        limit = math.inf if within is None else within
+        example = target.sole_example
+        if example and method.confirms:
+            copies = CopySearch(db, self._memory, selection, example).thorough(self._judge)
+            matches = [match for match in _as_matches(db, copies, count) if match.distance <= limit]
+            strong, compared = len(matches), copies.compared
+        else:
+            matches, strong, compared = self._matches(db, target, selection, count, limit)
+            if example and options.get("copies_first"):
+                copies = CopySearch(db, self._memory, selection, example).quick()
+                leading = _as_matches(db, copies, count)
+                strong = min(len(_led_by(leading, matches[:strong])), count)
+                matches = _led_by(leading, matches)[:count]
         pending = total - (vectors.described(db, vector_set) if vector_set else 0)
         return Result(
             matches=matches,
@@ -77,15 +86,9 @@ class Engine:
         )
 
     def _matches(
-        self,
-        db: Connection,
-        target: Target,
-        selection: Selection,
-        count: int,
-        within: float | None = None,
+        self, db: Connection, target: Target, selection: Selection, count: int, limit: float
     ) -> _Found:
         blocks = self._memory.blocks(db, target.stored, selection.low, selection.high)
-        limit = math.inf if within is None else within
         left_out = [example.left_out for example in target.examples if example.left_out]
         rerank, example = target.rerank, target.sole_example
         identical: list[int] = []
@@ -95,20 +98,24 @@ class Engine:
         else:
             if example and example.digest:
                 identical = photos.with_digest(db, example.digest)
-            needed = rerank.shortlist if rerank.confirms else max(rerank.shortlist, count)
-            needed += len(left_out) + len(identical)
+            needed = max(rerank.shortlist, count) + len(left_out) + len(identical)
             found = nearest(blocks, target.measure, selection, needed)
             ranking = _rerank(db, target, rerank, found, left_out, identical)
             ranking = ranking[ranking.distances <= limit]
         ranking = ranking[:count]
         matches = photos.matches(db, ranking.ids.tolist(), ranking.distances.tolist())
-        if rerank and rerank.confirms:
-            twins = set(identical)
-            matches = [replace(m, kind="identical" if m.id in twins else "same") for m in matches]
         judged = ranking.distances
         if target.judge and matches:
             judged = target.judge.distances(found.vectors(ranking.positions))
         return _Found(matches, target.named.strong.count(judged), found.compared)
+
+
+def _as_matches(db: Connection, copies: Copies, count: int) -> list[Match]:
+    ids = list(copies.distances)[:count]
+    return [
+        replace(match, kind="same" if match.distance else "identical", best=match.id == copies.best)
+        for match in photos.matches(db, ids, [copies.distances[id] for id in ids])
+    ]
 
 
 def _led_by(copies: list[Match], others: list[Match]) -> list[Match]:
@@ -138,13 +145,9 @@ def _rerank(
             query=target.measure.query,
             vectors=found.vectors(head.positions),
             distances=head.distances,
-            query_image=lambda: target.examples[0].working.image,
-            thumbnail=lambda row: thumbnail_of(db, int(head.ids[row])),
         )
     )
     reranked = replace(head, distances=distances)[np.argsort(distances, kind="stable")]
-    if rerank.confirms:
-        return first + reranked[np.isfinite(reranked.distances)]
     # Shifted, so that distances keep rising past the end of the shortlist.
     beyond = reranked.distances[-1] + (tail.distances - head.distances[-1])
     return first + reranked + replace(tail, distances=beyond)

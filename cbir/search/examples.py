@@ -4,7 +4,7 @@ import os
 import threading
 from collections import OrderedDict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Integral
 from sqlite3 import Connection
@@ -41,6 +41,8 @@ class Example:
     digest: bytes | None = None
     photo: Photo | None = None  # whose stored vectors serve
     left_out: int | None = None
+    data: bytes | None = None  # of a file that was given
+    at_size: Callable[[int], Image] | None = None  # the picture again, with a longer side
 
     @cached_property
     def working(self) -> WorkingImage:
@@ -92,27 +94,30 @@ class ExampleReader:
     """Opens queries. A server's are decoded in a worker, where a crash harms nothing."""
 
     def __init__(self) -> None:
-        self._workers = Workers()
+        self.workers = Workers()
         self._recent: OrderedDict[tuple[bytes, int], Image] = OrderedDict()
         self._lock = threading.Lock()
 
     def open(self, db: Connection, query: PictureSource, region: Region | None = None) -> Example:
         if region is None:
-            return self._open(db, query, images.SIDE)
+            example = self._open(db, query, images.SIDE)
+            return replace(example, at_size=lambda side: self._open(db, query, side).picture())
         check_options({"region": region})
         whole = self._open(db, query, _DETAIL_SIDE)
-        return Example(lambda: _cut(whole.picture(), region), left_out=whole.left_out)
+        return Example(
+            lambda: cut(whole.picture(), region), left_out=whole.left_out, data=whole.data
+        )
 
     def preview(self, db: Connection, query: int | bytes, side: int) -> bytes:
         if isinstance(query, bytes):
-            return self._workers.call(_as_jpeg, query, side)
+            return self.workers.call(_as_jpeg, query, side)
         try:
-            return self._workers.call(_as_jpeg, find_photo(db, query).path, side)
+            return self.workers.call(_as_jpeg, find_photo(db, query).path, side)
         except (OSError, BadPicture):
             return photos.thumbnail(db, query) or b""
 
     def close(self) -> None:
-        self._workers.close()
+        self.workers.close()
 
     def _open(self, db: Connection, query: PictureSource, side: int) -> Example:
         if isinstance(query, Match | Photo):
@@ -126,7 +131,7 @@ class ExampleReader:
         if isinstance(query, bytes):
             digest = images.digest(query)
             image = self._decode(query, digest, side)
-            return Example(lambda: image, digest)
+            return Example(lambda: image, digest, data=query)
         if isinstance(query, Image):
             image = images.from_pillow(query, side).image
             return Example(lambda: image)
@@ -145,7 +150,7 @@ class ExampleReader:
     def _decode(self, source: str | bytes, digest: bytes, side: int) -> Image:
         with self._lock:
             image = self._recent.pop((digest, side), None)
-        image = image or self._workers.call(_decoded, source, side)
+        image = image or self.workers.call(_decoded, source, side)
         with self._lock:
             self._recent[digest, side] = image
             if len(self._recent) > _REMEMBERED:
@@ -162,7 +167,7 @@ def _of_file(path: AnyPath, side: int) -> Example:
         raise NotFound(f"Cannot read {name}: {error.strerror}. Check the path.") from error
     except BadPicture as error:
         raise BadPicture(f"{name}: {error}") from error
-    return Example(lambda: image, images.digest(data))
+    return Example(lambda: image, images.digest(data), data=data)
 
 
 def _decoded(source: str | bytes, side: int) -> Image:
@@ -173,7 +178,7 @@ def _as_jpeg(source: str | bytes, side: int) -> bytes:
     return images.to_jpeg(_decoded(source, side))
 
 
-def _cut(image: Image, region: Region) -> Image:
+def cut(image: Image, region: Region) -> Image:
     left, top, right, bottom = (
         (np.array(region) * np.tile(image.size, 2)).round().astype(int).tolist()
     )

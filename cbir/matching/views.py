@@ -1,0 +1,103 @@
+"""Which versions of a picture show the most of it, and in color. Their thumbnails tell."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, reduce
+
+import numpy as np
+from PIL import Image
+
+from cbir.descriptors.planes import plane, turned_image
+from cbir.matching.confirmation import Copy
+from cbir.measures.base import Array
+from cbir.records import Photo
+
+_SAME_VIEW = 0.03  # of the area; two alignments of one view differ by less
+_PLAIN = 8  # gray levels by which a border or a caption's strip varies, for the ringing of JPEG
+_SEAM = 3  # pixels of a thumbnail over which the edge of a border is blurred
+_FRAME = 0.4  # a frame has one level in more of its pixels, and the picture beside it in fewer
+_COLOR_SIDE = 24  # at this size, JPEG's noise leaves no color of its own
+_FAINTEST_COLOR = 0.25  # levels; rounding gives a gray picture as much
+_FADED = 1 / 3  # of the most colorful version; an original has more, even beside a vivid edit
+_FINER = 1.2  # times the pixels, for which a version with a frame is worth having
+
+
+@dataclass(eq=False)
+class View:
+    """A version, as it lies over the query."""
+
+    photo: Photo
+    copy: Copy
+    thumbnail: Image.Image
+
+    @cached_property
+    def _image(self) -> Image.Image:
+        return turned_image(self.thumbnail, self.copy.turn)
+
+    @property
+    def area(self) -> float:
+        left, top, right, bottom = self.copy.box
+        return float((right - left) * (bottom - top))
+
+    @property
+    def density(self) -> float:
+        """The pixels that it has for the query's area."""
+        return self.photo.width * self.photo.height / self.area
+
+    def _corners(self, box: Array) -> list[int]:
+        """The pixels of its thumbnail at which another box begins and ends."""
+        start, end = self.copy.box.reshape(2, 2)
+        fractions = ((box.reshape(2, 2) - start) / (end - start)).clip(0, 1)
+        return [round(corner) for corner in (fractions * self._image.size).flat]
+
+    def _beyond(self, other: "View") -> float:
+        """The area of what it shows and the other does not, unless that is only a frame."""
+        left, top, right, bottom = self._corners(other.copy.box)
+        share = 1 - (right - left) * (bottom - top) / (self._image.width * self._image.height)
+        if share < _SAME_VIEW:
+            return 0
+        gray = plane(self._image.convert("L"))
+        outside = np.ones(gray.shape, bool)
+        outside[top:bottom, left:right] = False
+        # Just inside the other's edge, a plain sky goes on. A border or a strip does not.
+        inside = ~outside & ~_widened(outside)
+        rim = inside & _widened(~inside)
+        plain = np.abs(gray - np.bincount(gray[outside].astype(int)).argmax()) <= _PLAIN
+        is_frame = plain[outside].mean() > _FRAME and plain[rim].sum() < _FRAME * rim.sum()
+        return 0 if is_frame else share * self.area
+
+    def shows_more(self, other: "View") -> bool:
+        return self._beyond(other) - other._beyond(self) > _SAME_VIEW * min(self.area, other.area)
+
+    def color(self, box: Array) -> float:
+        """In a box, the color that does not follow from the brightness, as a sepia tone would."""
+        left, top, right, bottom = self._corners(box)
+        part = self._image.crop((left, top, max(right, left + 1), max(bottom, top + 1)))
+        small = part.resize((_COLOR_SIDE, _COLOR_SIDE), Image.Resampling.BOX).convert("YCbCr")
+        pixels = np.asarray(small, float).reshape(-1, 3)
+        curve = np.vander(pixels[:, 0] / 255, 4)
+        return float((pixels[:, 1:] - curve @ np.linalg.lstsq(curve, pixels[:, 1:])[0]).std())
+
+
+def fullest(views: Sequence[View]) -> list[View]:
+    """Those that show the most; of them, those in color; and of them, those with nothing added."""
+    widest = reduce(lambda best, view: view if view.shows_more(best) else best, views)
+    views = [view for view in views if not widest.shows_more(view)]
+
+    tightest = min(views, key=lambda view: view.area)
+    colors = [view.color(tightest.copy.box) for view in views]
+    enough = _FADED * max(colors) if max(colors) > _FAINTEST_COLOR else 0
+    views = [view for view, color in zip(views, colors, strict=True) if color >= enough]
+
+    least = min(view.area for view in views)
+    bare = [view for view in views if view.area < least * (1 + _SAME_VIEW)]
+    finest = max(view.density for view in bare)
+    return [view for view in views if view in bare or view.density > _FINER * finest]
+
+
+def _widened(mask: Array) -> Array:
+    """A mask, grown by the width of a seam."""
+    padded = np.pad(mask, _SEAM)
+    far = 2 * _SEAM
+    rows = padded[far:] | padded[:-far] | padded[_SEAM:-_SEAM]
+    return np.asarray(rows[:, far:] | rows[:, :-far] | rows[:, _SEAM:-_SEAM])

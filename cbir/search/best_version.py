@@ -1,0 +1,72 @@
+"""Which version of a picture is the best: the fullest view, in color, with the most real detail."""
+
+from collections.abc import Mapping
+from sqlite3 import Connection
+
+from cbir.errors import BadPicture
+from cbir.matching.confirmation import Copy
+from cbir.matching.versions import Advantage, Comparison, apparent_rank, best_first
+from cbir.matching.views import View, fullest
+from cbir.records import Photo
+from cbir.search.contents import Content, compare, second_is_better, turn_between
+from cbir.search.examples import thumbnail_of
+from cbir.store import comparisons
+from cbir.workers import Workers
+
+_MOST_COMPARISONS = 4  # of files for one search; at 12 megapixels each takes about half a second
+_REMEMBERED = 1000  # comparisons, so that a page that is shown again reads no file
+
+
+class Judge:
+    """It uses the evidence of the search for duplicates, and reads files only where it must."""
+
+    def __init__(self, workers: Workers) -> None:
+        self._workers = workers
+        self._known: dict[tuple[bytes, bytes], Comparison | None] = {}
+
+    def best(self, db: Connection, copies: Mapping[Photo, Copy]) -> Photo:
+        # Of identical files, one that is at hand stands for all.
+        by_digest = {photo.digest: photo for photo in reversed(best_first(copies))}
+        photos = [photo for photo in by_digest.values() if not photo.damaged]
+        photos = photos or list(by_digest.values())
+        if len(photos) == 1:
+            return photos[0]
+        views = fullest([View(one, copies[one], thumbnail_of(db, one.id)) for one in photos])
+        # Among equals, an edit is the one that is less like the query.
+        views.sort(key=lambda v: (apparent_rank(v.photo), v.copy.turn != 0, v.copy.difference))
+        return self._unbeaten(db, [view.photo for view in views])
+
+    def _unbeaten(self, db: Connection, photos: list[Photo]) -> Photo:
+        """The first that is not shown to be made from another, as an enlargement is."""
+        leader, rival = 0, 1
+        for _ in range(_MOST_COMPARISONS):
+            if rival == len(photos):
+                break
+            if self._beats(db, photos[rival], photos[leader]):
+                leader, rival = leader + 1, leader + 2
+            else:
+                rival += 1
+        return photos[leader]
+
+    def _beats(self, db: Connection, rival: Photo, leader: Photo) -> bool:
+        if leader.camera and not rival.camera:  # a file with a camera's tags came first
+            return False
+        first, second = Content.of(db, leader.id), Content.of(db, rival.id)
+        if not (first and second and (found := self._comparison(db, first, second))):
+            return False
+        # Pixels that are blurred beside fewer ones are no real detail.
+        sharper = Advantage.SHARPNESS in found.second and Advantage.SOURCE not in found.first
+        return sharper or second_is_better(found, first, second)
+
+    def _comparison(self, db: Connection, first: Content, second: Content) -> Comparison | None:
+        key = first.digest, second.digest
+        known = comparisons.among(db, key) | self._known
+        if key in known:
+            return known[key]
+        try:
+            edited = turn_between(first, second) is None
+            found = None if edited else self._workers.call(compare, first, second)
+        except BadPicture:  # its drive is away, or it has changed
+            return None
+        self._known = (self._known if len(self._known) < _REMEMBERED else {}) | {key: found}
+        return found
