@@ -100,7 +100,7 @@ def _settings(options: Options, every: bool) -> list[Setting]:
         pairs = [
             (method, measure)
             for method in methods.built_in()
-            if not (method.rerank and method.rerank.confirms)  # the photos of a class are no copies
+            if not method.confirms  # the photos of a class are no copies
             for measure in method.measures[: None if every else 1]
         ]
     joint, epsilon = options.get("joint"), options.get("epsilon")

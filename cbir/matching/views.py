@@ -13,7 +13,7 @@ from cbir.measures.base import Array
 from cbir.records import Photo
 
 _SAME_VIEW = 0.03  # of the area; two alignments of one view differ by less
-_PLAIN = 8  # gray levels by which a border or a caption's strip varies, for the ringing of JPEG
+_PLAIN = 3  # gray levels by which a border or a caption's strip varies, for the ringing of JPEG
 _SEAM = 3  # pixels of a thumbnail over which the edge of a border is blurred
 _FRAME = 0.4  # a frame has one level in more of its pixels, and the picture beside it in fewer
 _COLOR_SIDE = 24  # at this size, JPEG's noise leaves no color of its own
