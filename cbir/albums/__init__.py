@@ -1,6 +1,5 @@
 """Albums: photos that their owner gathered, in an order. No file is ever touched."""
 
-import os
 from collections.abc import Iterable, Iterator
 from sqlite3 import Connection
 from typing import Literal
@@ -8,13 +7,14 @@ from typing import Literal
 from cbir.albums import archive
 from cbir.errors import BadOption, NotFound
 from cbir.jobs import Progress
-from cbir.paths import AnyPath, absolute, folder_key, from_key
+from cbir.paths import AnyPath, from_key
 from cbir.records import Album, AlbumEntry, Match, Photo, ZipReport
-from cbir.search.examples import album_examples, find_photo
-from cbir.store import albums, files, folders
+from cbir.search.examples import album_examples
+from cbir.search.references import id_of, spellings
+from cbir.store import albums, folders
 from cbir.store.albums import SELECTION
 from cbir.store.database import Database
-from cbir.text import UNPRINTABLE, printable, quoted
+from cbir.text import UNPRINTABLE, quoted
 
 __all__ = ["LONGEST_NAME", "SELECTION", "Albums"]
 
@@ -72,7 +72,7 @@ class Albums:
         """Put photos at the end, unless they are in it. An album that is new is made."""
         with self._database.writing() as db:
             name = _create(db, name)
-            albums.append(db, name, [_in_library(db, photo) for photo in photos])
+            albums.append(db, name, [id_of(db, _id_or_path(photo)) for photo in photos])
             return albums.get(db, name)
 
     def remove(self, name: str, photos: Iterable[PhotoReference]) -> Album:
@@ -159,37 +159,20 @@ def _create(db: Connection, name: str) -> str:
     return name
 
 
-def _id_or_spellings(photo: PhotoReference) -> int | list[str]:
-    """A path is stored as the scan came to it, which may or may not have been through a link."""
-    if not isinstance(photo, str | os.PathLike):
-        return photo if isinstance(photo, int) else photo.id
-    given = os.path.abspath(os.path.expanduser(photo))
-    folder, name = os.path.split(given)
-    return [given, str(absolute(folder) / name), str(absolute(given))]
-
-
-def _in_library(db: Connection, photo: PhotoReference) -> int:
-    wanted = _id_or_spellings(photo)
-    if isinstance(wanted, int):
-        return find_photo(db, wanted).id
-    for folder, name in map(os.path.split, wanted):
-        if known := files.at(db, folder_key(folder), os.fsencode(name)):
-            return known.id
-    raise NotFound(
-        f"{printable(wanted[0])} is no photo of this library. Check the path, or index its folder."
-    )
+def _id_or_path(photo: PhotoReference) -> int | AnyPath:
+    return photo.id if isinstance(photo, Photo | Match | AlbumEntry) else photo
 
 
 def _entry_ids(db: Connection, name: str, photos: Iterable[PhotoReference]) -> list[int]:
-    """Like `_in_library`, but the album's missing photos count too."""
-    wanted = [(photo, _id_or_spellings(photo)) for photo in photos]
+    """The ids of photos, among which the album's missing ones count too."""
+    wanted = [_id_or_path(photo) for photo in photos]
     members = set(albums.entry_ids(db, name))
-    has_paths = any(isinstance(spellings, list) for _, spellings in wanted)
+    has_paths = not all(isinstance(photo, int) for photo in wanted)
     by_path = {entry.path: entry.id for entry in albums.entries(db, name)} if has_paths else {}
 
-    def member(spellings: int | list[str]) -> int | None:
-        if isinstance(spellings, int):
-            return spellings if spellings in members else None
-        return next(filter(None, map(by_path.get, spellings)), None)
+    def member(photo: int | AnyPath) -> int | None:
+        if isinstance(photo, int):
+            return photo if photo in members else None
+        return next(filter(None, map(by_path.get, spellings(photo))), None)
 
-    return [member(spellings) or _in_library(db, photo) for photo, spellings in wanted]
+    return [member(photo) or id_of(db, photo) for photo in wanted]

@@ -1,6 +1,6 @@
 // Ticks put photos in an album: by a click, with Shift for a range, by a key or by a long press.
 
-import { fetchPage, main, morph, notify, on } from "./page.js";
+import { fetchPage, isPlain, main, morph, notify, on } from "./page.js";
 
 const LONG_PRESS_MS = 450;
 const SLIP_PIXELS = 10; // a finger that moves further is scrolling
@@ -99,13 +99,28 @@ on("pointerdown", ".tile .picture", (down, picture) => {
     addEventListener(type, (event) => event.preventDefault(), options);
   }
 });
-for (const type of ["pointerdown", "keydown"]) addEventListener(type, () => (pressed = false), true);
+for (const type of ["pointerdown", "keydown"]) {
+  addEventListener(type, () => (pressed = false), true);
+}
 on("click", ".tile .picture", (event) => pressed && event.preventDefault());
+
+// The next page has to show the ticks that are still on their way, so a link waits for them.
+addEventListener(
+  "click",
+  (event) => {
+    const link = event.target.closest?.("a[href]");
+    if (!link || !waiting || pressed || !isPlain(event)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    queue.then(() => link.click());
+  },
+  true,
+);
 
 // The viewer's tick comes from another page, which knows neither this one's album nor what waits.
 document.addEventListener("viewed", () => {
   const tick = document.querySelector("#viewer .tick");
-  const onTile = tileTicks().find((other) => other.value === tick.value);
+  const onTile = tileTicks().find((other) => other.value === tick?.value);
   if (onTile) tick.ariaPressed = onTile.ariaPressed;
 });
 
