@@ -46,6 +46,10 @@ class PlainModel:
 
         return self._network.text_model(torch.tensor([self._tokens(text)])).pooler_output
 
+    def _open(self, tower):
+        graph = tower(Checkpoint(self._folder), exact=True)
+        return open_session(graph.SerializeToString(), threads=1)
+
     def _tokens(self, text):
         return self._tokenizer.encode(
             text.lower(), padding="max_length", max_length=LENGTH, truncation=True
@@ -65,11 +69,11 @@ class PlainModel:
 
     @cached_property
     def _picture_session(self):
-        return open_session(siglip.picture_tower(Checkpoint(self._folder), exact=True), threads=1)
+        return self._open(siglip.picture_tower)
 
     @cached_property
     def _text_session(self):
-        return open_session(siglip.text_tower(Checkpoint(self._folder), exact=True), threads=1)
+        return self._open(siglip.text_tower)
 
     @cached_property
     def _vocabulary(self):

@@ -25,6 +25,7 @@ BATCH = 8  # for transformers, which gains by it
 BATCHES = 6
 UNDESCRIBED = 50  # photos that the test of memory has to describe
 MOST_MEGABYTES = 1000
+TEXTS = ABSENT[:40]
 
 # A server's first evening: its usual searches, describing, and searches with the model.
 EVENING = """
@@ -86,9 +87,9 @@ def _time_searching(plain, library, photos):
         get("/api/search?words=a+dog")
         while json.loads(get("/api/status"))["job"]:
             time.sleep(0.2)  # for the rescan at its start
-        addresses = [f"/api/search?{urlencode({'words': text})}" for text in ABSENT]
+        addresses = [f"/api/search?{urlencode({'words': text})}" for text in TEXTS]
         ours = times(get, addresses, warm=False)
-    theirs = times(plain.text_by_transformers, ABSENT)
+    theirs = times(plain.text_by_transformers, TEXTS)
     work = f"Words through HTTP, {photos:,} photos"
     compare(work, ours, "transformers, the words alone", theirs, at_most=0.5)
 

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import onnx
 from PIL import Image
 
 from cbir.jobs import Progress
@@ -16,9 +17,13 @@ def convert(source: Path, target: Path, progress: Progress) -> None:
     """Raises if the result does not run, or gives anything but numbers."""
     progress.begin("Preparing the model")
     checkpoint = Checkpoint(source)
-    (target / installed.PICTURE_TOWER).write_bytes(siglip.picture_tower(checkpoint))
+    _save(
+        siglip.picture_tower(checkpoint),
+        target / installed.PICTURE_TOWER,
+        installed.PICTURE_WEIGHTS,
+    )
     progress.check()
-    (target / installed.TEXT_TOWER).write_bytes(siglip.text_tower(checkpoint))
+    _save(siglip.text_tower(checkpoint), target / installed.TEXT_TOWER, installed.TEXT_WEIGHTS)
     with (target / installed.VOCABULARY).open("wb") as file:
         for rows in checkpoint.vocabulary():
             file.write(rows.astype("<f2").tobytes())
@@ -28,3 +33,8 @@ def convert(source: Path, target: Path, progress: Progress) -> None:
     picture = PictureEncoder(target).encode(Image.new("RGB", (1, 1)))
     if not np.isfinite(picture @ TextEncoder(target).encode("a photo")):
         raise ValueError("The weights are not numbers.")
+
+
+def _save(tower: onnx.ModelProto, file: Path, weights: str) -> None:
+    """With its weights in a file of their own, a graph takes less time and memory to load."""
+    onnx.save(tower, file, save_as_external_data=True, location=weights)

@@ -90,12 +90,13 @@ def text_encoder(model: str) -> TextEncoder:
 
 @lru_cache(maxsize=1)
 def _picture_encoder(model: str) -> PictureEncoder:
-    return PictureEncoder(installed.checked_folder(model, installed.PICTURE_TOWER))
+    files = installed.PICTURE_TOWER, installed.PICTURE_WEIGHTS
+    return PictureEncoder(installed.checked_folder(model, *files))
 
 
 @lru_cache(maxsize=1)
 def _text_encoder(model: str) -> TextEncoder:
-    files = installed.TEXT_TOWER, installed.TOKENIZER, installed.VOCABULARY
+    files = installed.TEXT_TOWER, installed.TEXT_WEIGHTS, installed.TOKENIZER, installed.VOCABULARY
     return TextEncoder(installed.checked_folder(model, *files))
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from onnx import TensorProto, helper, numpy_helper
+from onnx import ModelProto, TensorProto, helper, numpy_helper
 
 Value = str  # the name of a tensor in the graph
 
@@ -42,10 +42,9 @@ class Graph:
         self._graph.node.append(node)
         return results
 
-    def finish(self, output: Value) -> bytes:
-        """The content of an `.onnx` file."""
+    def finish(self, output: Value) -> ModelProto:
         self._graph.output.append(_declare(output, None))
-        return bytes(self._model.SerializeToString())
+        return self._model
 
     def _constant(self, value: ArrayLike) -> Value:
         array = np.asarray(value)

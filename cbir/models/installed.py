@@ -9,7 +9,8 @@ from pathlib import Path
 from cbir import images
 from cbir.errors import Unavailable
 
-PICTURE_TOWER, TEXT_TOWER = "picture.onnx", "text.onnx"
+PICTURE_TOWER, PICTURE_WEIGHTS = "picture.onnx", "picture.weights"
+TEXT_TOWER, TEXT_WEIGHTS = "text.onnx", "text.weights"
 VOCABULARY, TOKENIZER = "vocabulary.float16", "tokenizer.model"
 CHECKSUMS = "checksums.json"  # written last, so a folder that has it is complete
 
@@ -40,8 +41,7 @@ def is_installed(model: str) -> bool:
 
 def record_checksums(model: str) -> None:
     folder = folder_of(model)
-    files = (PICTURE_TOWER, TEXT_TOWER, VOCABULARY, TOKENIZER)
-    checksums = {name: images.file_digest(folder / name).hex() for name in files}
+    checksums = {file.name: images.file_digest(file).hex() for file in folder.iterdir()}
     (folder / CHECKSUMS).write_text(json.dumps(checksums))
 
 
@@ -54,7 +54,7 @@ def is_intact(model: str, *files: str) -> bool:
             images.file_digest(folder / name).hex() == checksums[name]
             for name in files or checksums
         )
-    except (OSError, ValueError):
+    except (OSError, ValueError, KeyError):
         return False
 
 

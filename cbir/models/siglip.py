@@ -7,6 +7,7 @@ fast: products are taken in small integers, and the picture tower merges like to
 import math
 
 import numpy as np
+from onnx import ModelProto
 
 from cbir.measures.base import Array
 from cbir.models.checkpoint import Checkpoint, Weights
@@ -22,7 +23,7 @@ _MERGED_SHARE = 1 / 14  # of the picture's patches, in each of those layers
 _GELU_FLOOR = 0.17  # no value of GELU is further below zero
 
 
-def picture_tower(checkpoint: Checkpoint, exact: bool = False) -> bytes:
+def picture_tower(checkpoint: Checkpoint, exact: bool = False) -> ModelProto:
     """From RGB values of 0 to 255 (row, column, channel) to the picture's vector.
 
     An `exact` tower is the published one in float32, for comparison.
@@ -48,7 +49,7 @@ def picture_tower(checkpoint: Checkpoint, exact: bool = False) -> bytes:
     return graph.finish(tower.feed_forward(x, "head.layernorm", "head.mlp"))
 
 
-def text_tower(checkpoint: Checkpoint, exact: bool = False) -> bytes:
+def text_tower(checkpoint: Checkpoint, exact: bool = False) -> ModelProto:
     """From the tokens' rows of the vocabulary, padded to the full length, to the text's vector."""
     weights = checkpoint.weights("text_model")
     positions = weights["embeddings.position_embedding.weight"]

@@ -4,7 +4,6 @@ import errno
 import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -108,7 +107,7 @@ def test_a_disk_that_fills_up_keeps_the_download(hub, monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr(Path, "write_bytes", full)
+        patch.setattr(shutil, "copyfile", full)
         with pytest.raises(Unavailable, match=r"could not be saved.*No space left"):
             install()
     assert models.is_installed(install())
@@ -137,7 +136,7 @@ def test_a_folder_is_not_needed_once_installed(tmp_path):
 def test_a_damaged_install_is_refused_and_then_mended(tmp_path):
     source = tiny.save_model(tmp_path / "source", seed=2)
     model = install(source)
-    tower = installed.folder_of(model) / installed.TEXT_TOWER
+    tower = installed.folder_of(model) / installed.TEXT_WEIGHTS
     tower.write_bytes(tower.read_bytes()[:-1])
     with pytest.raises(Unavailable, match="missing or damaged"):
         models.text_encoder(model)

@@ -28,7 +28,7 @@ def model(tiny_model):
 
 
 def run(graph, values):
-    session = open_session(graph, threads=1)
+    session = open_session(graph.SerializeToString(), threads=1)
     return unit(session.run(None, {"input": np.asarray(values, np.float32)})[0][0])
 
 
@@ -71,7 +71,7 @@ def test_no_two_products_overflow_16_bits_as_they_could_without_vnni(tiny_model)
     import onnx
 
     for tower in towers(tiny_model):
-        constants = map(onnx.numpy_helper.to_array, onnx.load_from_string(tower).graph.initializer)
+        constants = map(onnx.numpy_helper.to_array, tower.graph.initializer)
         largest = max(np.abs(x.astype(int)).max() for x in constants if x.dtype == np.int8)
         assert 2 * 255 * largest < 2**15
 
