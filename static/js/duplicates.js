@@ -33,7 +33,7 @@ addEventListener("keydown", (event) => {
   const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
   if (key === "j" || key === "k") return step(key === "j" ? 1 : -1);
   if (event.repeat) return;
-  const selector = key === "u" ? "#undo button" : `[data-key="${CSS.escape(key)}"]`;
+  const selector = key === "u" ? "#undo button" : `[data-shortcut="${CSS.escape(key)}"]`;
   const onPage = [...document.querySelectorAll(selector)];
   onPage.find((button) => [null, currentGroup()].includes(button.closest("[data-group]")))?.click();
 });

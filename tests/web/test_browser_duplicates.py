@@ -36,6 +36,7 @@ def test_choosing_and_undoing(review, library):
     review.get_by_role("button", name="Not duplicates").first.dblclick(delay=60)
     expect(marks).to_have_count(2)
     assert len(library.duplicates.choices()) == 1
+    review.wait_for_load_state()
     review.get_by_role("button", name="Undo").dblclick(delay=60)
     expect(marks).to_have_count(4)
 
@@ -44,9 +45,11 @@ def test_choosing_and_undoing(review, library):
         review.keyboard.press(key)
     expect(review.locator("[data-mark=spare] > strong")).to_have_text(["0.jpg", "1 small.jpg"])
     review.wait_for_load_state()
-    review.keyboard.press("u")
+    with review.expect_navigation():
+        review.keyboard.press("u")
     review.get_by_role("button", name="Keep photos").click()
     expect(review.locator("[data-mark=spare] > strong")).to_have_text(["0 copy.jpg", "1 small.jpg"])
+    review.wait_for_load_state()
     review.get_by_role("link", name="Close").click()
     expect(review.locator("#undo")).to_have_count(0)
 
