@@ -49,7 +49,8 @@ class Photo:
         return os.path.basename(self.path)
 
 
-@dataclass(frozen=True, slots=True)
+# Not frozen, because setting frozen fields would be a twentieth of a search's time.
+@dataclass(slots=True, unsafe_hash=True)
 class Match:
     id: int
     path: str
