@@ -54,16 +54,18 @@ def may_be_raw(file: IO[bytes]) -> bool:
 
     One that does not name its sensor data still keeps most of its bytes outside any plain page.
     """
-    if file.read(12)[8:].startswith(_CR2):
-        return True
     try:
-        tiff = TiffFile(file, offset=0)
-        first, pages = tiff.pages.first, _pages(tiff)
-    except (ValueError, IndexError, TypeError):
+        return file.read(12)[8:].startswith(_CR2) or _hides_sensor_data(TiffFile(file, offset=0))
+    except Exception:  # cameras bend the format in ways that raise almost anything
         return True
-    if Tag.DNGVersion in first.tags or any(page.photometric in _SENSOR_DATA for page in pages):
-        return True
+
+
+def _hides_sensor_data(tiff: TiffFile) -> bool:
+    first, pages = tiff.pages.first, _pages(tiff)
     plain = [page for page in pages if _is_plain(page)]
+    named = Tag.DNGVersion in first.tags or any(page.photometric in _SENSOR_DATA for page in pages)
+    if named or not plain:
+        return True
     if Tag.Make not in first.tags or any(page.bitspersample > 8 for page in plain):
         return False  # no preview is that deep
     in_pages = sum(sum(page.databytecounts) for page in plain)

@@ -17,6 +17,7 @@ from cbir.paths import AnyPath
 VERSION = 2
 
 _DECODERS = ("imagecodecs", "pillow", "pillow-heif", "pillow-jxl-plugin", "rawpy", "tifffile")
+_KNOWN_TO_VERSION_1 = {spaces.named(primaries, transfer=13) for primaries in (1, 9, 12)}
 _HEAD_BYTES = 1 << 18  # of a PNG or RAW file: its color space is named well before
 
 
@@ -75,7 +76,8 @@ def _heif_changes(file: IO[bytes]) -> bool:
     profile = items.profile()
     if isinstance(profile, bytes):
         return spaces.hdr_space(profile) is not None
-    return bool(items.all_named_spaces() - {spaces.SRGB})
+    own = profile or spaces.SRGB
+    return own not in _KNOWN_TO_VERSION_1 or bool(items.all_named_spaces() - {own})
 
 
 def _tiff_changes(file: IO[bytes]) -> bool:

@@ -114,6 +114,7 @@ def test_ordinary_photos_need_not_be_read_again(tmp_path):
         for options in ({}, {"icc_profile": p3, "exif": exif(Make="Acme")}):
             assert not reads_differently(tmp_path, encoded(SMALL, format, **options)), format
     assert not reads_differently(tmp_path, dng(SMALL))
+    assert not reads_differently(tmp_path, encoded(SMALL, "HEIF", color_primaries=12))
 
 
 def test_photos_whose_colors_or_format_have_changed_are_read_again(tmp_path):
