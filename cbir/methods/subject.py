@@ -57,14 +57,11 @@ class _Siglip:
         return models.is_installed(recorded.decode()) and models.can_run()
 
     def fetch(self, folder: AnyPath | None, in_use: bytes | None, progress: Progress) -> bytes:
-        if (
-            folder is None
-            and in_use
-            and self.is_ready(in_use)
-            and models.is_intact(in_use.decode())
-        ):
+        if folder is not None:
+            return models.install(absolute(folder), progress).encode()
+        if in_use and self.is_ready(in_use) and models.is_intact(in_use.decode()):
             return in_use
-        return models.install(None if folder is None else absolute(folder), progress).encode()
+        return models.install(None, progress).encode()
 
 
 def _describe(model: str, working: WorkingImage) -> NDArray[np.int8]:
@@ -125,12 +122,9 @@ SUBJECT = Method(
 )
 
 # What cbir 0.1 stored. It can be searched, but no longer made.
-_DINOV2_DIFFUSION = Diffusion(
-    stable=look.STABLE_DIMENSIONS, neighbors=20, temperature=0.04, persistence=0.85, influence=0.4
-)
 _DINOV2 = replace(
     SUBJECT,
     descriptor=Descriptor(1, np.int8, partial(_refuse, _REPLACED)),
-    rerank=Rerank(_SHORTLIST, lambda rows: _DINOV2_DIFFUSION.distances(rows.query, rows.vectors)),
+    rerank=Rerank(_SHORTLIST, lambda rows: _DIFFUSION.distances(rows.query, rows.vectors)),
     words=replace(_WORDS, read=partial(_refuse, _REPLACED)),
 )

@@ -1,7 +1,7 @@
 """Fetching one revision of a model from Hugging Face. Nothing else in cbir uses the network."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
@@ -33,11 +33,14 @@ class Pin:
 def download(pin: Pin, folder: Path, progress: Progress) -> None:
     """Put the pinned files in a folder, going on from whatever an earlier try left there."""
     folder.mkdir(parents=True, exist_ok=True)
-    progress.begin("Downloading the model (MB)", pin.size // MEGABYTE)
+    earlier = bytes_in(folder)
+    progress.begin("Downloading the model (MB)", max(pin.size - earlier, 0) // MEGABYTE)
     for name, pinned in pin.files.items():
         (folder / name).touch()
         while (folder / name).stat().st_size < pinned.size:
-            _fetch_more(pin, folder, name, progress)
+            others = bytes_in(folder) - (folder / name).stat().st_size
+            for size in _fetch_more(pin, folder / name):
+                progress.advance(max((others + size - earlier) // MEGABYTE - progress.done, 0))
     progress.begin("Checking the model")
     for name, pinned in pin.files.items():
         if sha256(folder / name, progress) != pinned.sha256:
@@ -61,13 +64,16 @@ def bytes_in(folder: Path) -> int:
     return sum(file.stat().st_size for file in folder.glob("*"))
 
 
-def _fetch_more(pin: Pin, folder: Path, name: str, progress: Progress) -> None:
-    """Lengthen a file by one request, or raise. The hub's own downloads cannot resume."""
+def _fetch_more(pin: Pin, file: Path) -> Iterator[int]:
+    """Lengthen a file by one request, giving its size as it grows, or else raise.
+
+    This uses the hub's connection but not its downloads, which cannot resume.
+    """
     import httpx2
     from huggingface_hub import get_session, hf_hub_url
     from huggingface_hub.errors import OfflineModeIsEnabled
 
-    file, url = folder / name, hf_hub_url(pin.repository, name, revision=pin.revision)
+    url = hf_hub_url(pin.repository, file.name, revision=pin.revision)
     start = file.stat().st_size
     headers = {"Range": f"bytes={start}-", "Accept-Encoding": "identity"}
     cause = "the connection was cut"
@@ -76,17 +82,16 @@ def _fetch_more(pin: Pin, folder: Path, name: str, progress: Progress) -> None:
             answer.raise_for_status()
             resumed = answer.status_code == HTTPStatus.PARTIAL_CONTENT
             with file.open("ab" if resumed else "wb") as stream:
-                others = bytes_in(folder) - stream.tell()
                 for chunk in answer.iter_bytes():
                     stream.write(chunk)
-                    progress.advance((others + stream.tell()) // MEGABYTE - progress.done)
-                    if stream.tell() > pin.files[name].size:
+                    yield stream.tell()
+                    if stream.tell() > pin.files[file.name].size:
                         break  # a wrong file, which may be endless
     except httpx2.HTTPStatusError as error:
         cause = f"the server answered with error {error.response.status_code}"
     except OfflineModeIsEnabled:
         cause = "HF_HUB_OFFLINE is set"
-    except httpx2.HTTPError as error:
+    except (httpx2.HTTPError, ImportError, ValueError) as error:  # the latter for a proxy's URL
         cause = f"the connection failed ({str(error).rstrip('.') or type(error).__name__})"
     if file.stat().st_size <= start:
         raise Unavailable(

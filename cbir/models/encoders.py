@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from cbir.errors import Unavailable
 from cbir.measures.base import Array
 from cbir.measures.dense import unit
 from cbir.models import installed
@@ -100,12 +101,22 @@ def _text_encoder(model: str) -> TextEncoder:
     return TextEncoder(installed.checked_folder(model, *files))
 
 
-def open_session(graph: Path | bytes, threads: int) -> Any:
+def import_runtime() -> Any:
     # The runtime reports to its maker unless this is set before it is imported.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
+    try:
+        import onnxruntime
+    except ImportError as error:
+        raise Unavailable(
+            f"ONNX Runtime cannot be loaded ({error}); install cbir again, and on Windows also "
+            "Microsoft's Visual C++ Redistributable."
+        ) from error
+    onnxruntime.disable_telemetry_events()  # for older builds, which do not read the variable
+    return onnxruntime
 
-    onnxruntime.disable_telemetry_events()  # for older builds, which do not read that
+
+def open_session(graph: Path | bytes, threads: int) -> Any:
+    onnxruntime = import_runtime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 4  # its errors are raised too

@@ -10,6 +10,7 @@ from cbir.errors import CbirError, Unavailable
 from cbir.jobs import Progress
 from cbir.models import installed
 from cbir.models.download import MEGABYTE, Pin, PinnedFile, bytes_in, download, sha256
+from cbir.models.encoders import import_runtime
 
 STANDARD = Pin(
     "google/siglip2-base-patch16-224",
@@ -66,6 +67,7 @@ def install(source: Path | None, progress: Progress) -> str:
     The source is not needed afterwards. Nothing is done for a model that is installed and intact.
     """
     require_runtime()
+    import_runtime()  # a broken one is reported before the download
     model = _identify(source, progress) if source else standard_name()
     if installed.is_intact(model):
         return model

@@ -3,6 +3,7 @@
 import errno
 import json
 import shutil
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
@@ -93,6 +94,14 @@ def test_a_refusal_and_a_dead_network_are_named(hub, monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     with pytest.raises(Unavailable, match="HF_HUB_OFFLINE"):
         install()
+
+
+def test_a_broken_runtime_is_noticed_before_the_download(hub, monkeypatch):
+    monkeypatch.setattr(installing, "can_run", lambda: True)
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    with pytest.raises(Unavailable, match="cannot be loaded"):
+        install()
+    assert not hub.requests
 
 
 def test_too_little_room_is_noticed_before_the_download(hub, monkeypatch):
