@@ -42,6 +42,8 @@ def line_chart(
     for row, ((name, y), stroke) in enumerate(zip(lines.items(), cycle(_STROKES))):
         points = " ".join(f"{across(a)},{up(b)}" for a, b in zip(x, y, strict=True))
         parts.append(f'<polyline points="{points}" {stroke} stroke-linejoin="round"/>')
+        if len(x) == 1:  # a line through one point would not show
+            parts.append(f'<circle cx="{across(x[0])}" cy="{up(y[0])}" r="3" {stroke}/>')
         parts.append(f'<path d="M{_RIGHT + 18} {_TOP + 20 * row}h22" {stroke}/>')
         parts.append(_text(name, _RIGHT + 46, _TOP + 20 * row + 4))
     opening = (

@@ -77,11 +77,12 @@ class Run:
     def verdicts(self) -> dict[str, bool | None]:
         """Whether each claim holds; None where the folder gives nothing to measure."""
         (eeln, l1, mre), ms = self.results.values(), self.scan_ms[-1]
-        gain = share(self.right, eeln) - share(self.right, self.dropped)
+        kept, dropped = share(self.right, eeln), share(self.right, self.dropped)
         return {
             "cut": CLAIMED_CUTS[0] <= self.cut(self.epsilon) <= CLAIMED_CUTS[1],
             "subset": not (eeln & ~l1).any(),
-            "unlike": None if math.isnan(gain) else gain > 0,
+            # Most of what is dropped must be wrong, and more of it than of what is kept.
+            "unlike": None if math.isnan(kept + dropped) else dropped < min(kept, 0.5),
             "overlap": share(l1, mre) >= CLAIMED_OVERLAP,
             "smaller": smaller(mre, l1) == 1,
             # Below the paper's smallest library, times are those of calling a function.
@@ -91,7 +92,7 @@ class Run:
     def cut(self, epsilon: float, size: int | None = None, rows: Array | slice = _ALL) -> float:
         """How many times fewer photos the windows hold than the library does."""
         inside = self.gaps[rows, :size] <= epsilon
-        return inside.size / max(int(inside.sum()), 1)
+        return float(inside.size / max(inside.sum(), 1))
 
     def lost(self, epsilon: float, size: int | None = None) -> float:
         """The share of the nearest photos by L1 that lie outside the window."""
@@ -124,7 +125,7 @@ def share(part: Array, whole: Array) -> float:
 
 def smaller(result: Array, l1: Array) -> float:
     """The share of queries with fewer results than L1's, among those for which L1 finds any."""
-    return share(result.sum(axis=1) < l1.sum(axis=1), l1.any(axis=1))
+    return share(result.sum(axis=1) < l1.sum(axis=1), l1.sum(axis=1) > 0)
 
 
 def _charts(run: Run) -> dict[str, str]:

@@ -20,7 +20,8 @@ def repeat(library: Library, labels: Labels, queries: list[int], progress: Progr
     samples = {"all": queries}
     if {labels.of[query] for query in labels.queries()} > PAPERS_CLASSES:
         samples["paper"] = labels.sample(len(queries), PAPERS_CLASSES)
-    runs, charts = {}, {}
+    runs = {}
+    charts: dict[str, str] = {}
     for name, sample in samples.items():
         scores = [score(library, labels, sample, each, progress) for each in _PLAIN + _PARZEN]
         plain = scores[: len(_PLAIN)]
@@ -32,11 +33,11 @@ def repeat(library: Library, labels: Labels, queries: list[int], progress: Progr
 
 
 def verdicts(maps: Mapping[str, float]) -> dict[str, bool | None]:
-    """Whether each claim holds, given each measure's mAP; None where no measure could win."""
+    """Whether each claim holds, given each measure's mAP; None where both sides are near 1."""
 
     def beat(winners: Sequence[str], losers: Sequence[str]) -> bool | None:
-        needed = max(maps[name] for name in losers) + CLEAR_LEAD
-        return None if needed > 1 else min(maps[name] for name in winners) >= needed
+        ours, theirs = min(maps[name] for name in winners), max(maps[name] for name in losers)
+        return None if min(ours, theirs) > 1 - CLEAR_LEAD else ours - theirs >= CLEAR_LEAD
 
     own = [maps[name] for name in INFORMATION]
     return {
