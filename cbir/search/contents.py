@@ -24,11 +24,13 @@ class Content(NamedTuple):
     @classmethod
     def of(cls, db: Connection, id: int) -> Self | None:
         """None if the photo has left the library."""
-        for photo in photos.get(db, [id]):
-            digest, size = bytes.fromhex(photo.digest), (photo.width, photo.height)
-            paths = [file.path for file in duplicates.with_digest(db, digest)]
-            return cls(digest, paths, photo.size, size, photos.thumbnail(db, id) or b"")
-        return None
+        found, thumbnail = photos.get(db, [id]), photos.thumbnail(db, id)
+        if not (found and thumbnail):
+            return None
+        (photo,) = found
+        digest = bytes.fromhex(photo.digest)
+        paths = [file.path for file in duplicates.with_digest(db, digest)]
+        return cls(digest, paths, photo.size, (photo.width, photo.height), thumbnail)
 
     def version(self) -> strict.Version:
         for path in self.paths:

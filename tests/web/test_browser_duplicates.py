@@ -43,12 +43,12 @@ def test_choosing_and_undoing(review, library):
     review.wait_for_load_state()
     for key in "j2":
         review.keyboard.press(key)
-    expect(review.locator("[data-mark=spare] > strong")).to_have_text(["0.jpg", "1 small.jpg"])
+    expect(review.locator("[data-standing=spare] > strong")).to_have_text(["0.jpg", "1 small.jpg"])
     review.wait_for_load_state()
     with review.expect_navigation():
         review.keyboard.press("u")
     review.get_by_role("button", name="Keep photos").click()
-    expect(review.locator("[data-mark=spare] > strong")).to_have_text(["0 copy.jpg", "1 small.jpg"])
+    expect(review.locator("[data-standing=spare] > strong")).to_have_text(["0 copy.jpg", "1 small.jpg"])
     review.wait_for_load_state()
     review.get_by_role("link", name="Close").click()
     expect(review.locator("#undo")).to_have_count(0)
