@@ -3,6 +3,7 @@
 import io
 import os
 import stat
+import time
 import zipfile
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Sequence
@@ -37,7 +38,7 @@ _CHANGED = "The file has changed since it was indexed. Reindex, then try again."
 
 class _File(NamedTuple):
     name: str
-    time: datetime
+    modified: float  # Unix time
     size: int
     pieces: Iterable[bytes]
 
@@ -110,14 +111,13 @@ class Archive:
             raise NotFound(_MISSING)
         path = self._source(photo)
         if not self._jpeg:
-            modified = min(max(os.stat(path).st_mtime, 0), _ZIP_DATES[1].timestamp())
-            time = datetime.fromtimestamp(modified)
-            return _File(photo.name, time, photo.size, _read(path, photo.size))
+            return _File(photo.name, os.stat(path).st_mtime, photo.size, _read(path, photo.size))
         if photo.damaged:
             raise BadPicture(_DAMAGED)
         taken = datetime.fromisoformat(photo.taken)
         jpeg = workers.call(_as_jpeg, path, taken if photo.dated else None)
-        return _File(os.path.splitext(photo.name)[0] + ".jpg", taken, len(jpeg), [jpeg])
+        name = os.path.splitext(photo.name)[0] + ".jpg"
+        return _File(name, max(taken, _ZIP_DATES[0]).timestamp(), len(jpeg), [jpeg])
 
     def _source(self, photo: Photo) -> str:
         """The photo's own file or, if that cannot be read, an identical one.
@@ -174,8 +174,8 @@ def _write(archive: Archive, target: Path) -> None:
 
 
 def _header(name: str, file: _File) -> zipfile.ZipInfo:
-    time = min(max(file.time, _ZIP_DATES[0]), _ZIP_DATES[1])
-    info = zipfile.ZipInfo(name, time.timetuple()[:6])
+    first, last = (day.timestamp() for day in _ZIP_DATES)
+    info = zipfile.ZipInfo(name, time.localtime(min(max(file.modified, first), last))[:6])
     info.file_size = file.size  # from which it knows whether to use ZIP64
     info.external_attr = (stat.S_IFREG | 0o644) << 16
     # Photos do not shrink. But a checksum that follows its file, as in any ZIP that is streamed,
@@ -214,4 +214,4 @@ def _listing(skipped: Sequence[Skipped]) -> _File:
     lines = ["These photos of the album are not in this ZIP.", ""]
     lines += [printable(f"{path}: {reason}") for path, reason in skipped]
     text = "\r\n".join([*lines, ""]).encode()
-    return _File(REPORT_NAME, datetime.now(), len(text), [text])
+    return _File(REPORT_NAME, time.time(), len(text), [text])
