@@ -69,13 +69,15 @@ on("click", ".tick", (event, tick) => {
   toggle(tick, event.shiftKey);
 });
 
+let reached = null; // the tile that the pointer or the focus came to last
+for (const type of ["pointermove", "focusin"]) on(type, ".tile", (event, tile) => (reached = tile));
+
 addEventListener("keydown", (event) => {
   if (event.key?.toLowerCase() !== "x" || event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.repeat || event.target.matches("input, select, textarea")) return;
   const holder =
     document.querySelector("#viewer[open], main.viewer") ??
-    document.querySelector(".tile:has(:focus-visible)") ??
-    document.querySelector(".tile:hover");
+    (reached?.matches(":hover, :focus-within") ? reached : null);
   const tick = holder?.querySelector(".tick");
   if (tick) toggle(tick, event.shiftKey);
 });
