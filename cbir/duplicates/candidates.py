@@ -12,7 +12,7 @@ from cbir.measures.base import Array
 from cbir.methods import COPY
 from cbir.search.choice import searchable
 from cbir.store import duplicates as store
-from cbir.store import vectors
+from cbir.store import photos, vectors
 from cbir.store.vectors import VectorSet
 
 _APART = 3.5  # gray levels, as the root mean square over a grid
@@ -27,7 +27,7 @@ def pairs(db: Connection, progress: Progress) -> Array:
     vector_set = searchable(db, COPY).vector_set
     if vector_set is None:
         return np.empty((0, 2), np.int64)
-    ids, points = _points(db, vector_set, progress)
+    ids, points = _points(db, vector_set, store.comparable(db), progress)
     progress.begin("Looking for look-alikes", neighbors.TREES)
     near = ids[neighbors.near_pairs(points, _APART * np.sqrt(points.shape[1]), progress)]
     progress.begin("Sifting look-alikes", len(near))
@@ -46,7 +46,9 @@ class Lookup:
     def __init__(self, db: Connection) -> None:
         self._vector_set = searchable(db, COPY).vector_set
         if self._vector_set:
-            ids, points = _points(db, self._vector_set, Progress())
+            # It is quicker to sort out the few near photos later than all photos now.
+            wanted = np.sort(np.array(photos.all_ids(db), np.int64))
+            ids, points = _points(db, self._vector_set, wanted, Progress())
             # Near points are as near in their means, so one short range of this order holds them.
             means = points.mean(axis=1)
             order = np.argsort(means)
@@ -62,8 +64,7 @@ class Lookup:
         part = slice(*np.searchsorted(self._means, [point.mean() - _APART, point.mean() + _APART]))
         squares = self._lengths[part] - 2 * (self._points[part] @ point) + point @ point
         rows = np.flatnonzero(squares <= _APART**2 * len(point))
-        ids = self._ids[part][rows[np.argsort(squares[rows])[:_AT_ONCE]]]
-        ids = np.intersect1d(ids, [file.id for file in store.with_ids(db, ids)]).astype(np.int64)
+        ids = store.comparable(db, among=self._ids[part][rows])
         if not len(ids):
             return []
         sketches = _sketches(db, self._vector_set, ids)
@@ -71,21 +72,24 @@ class Lookup:
         return [int(ids[row]) for row in np.argsort(apart)[:most] if apart[row] <= _APART]
 
 
-def _points(db: Connection, vector_set: VectorSet, progress: Progress) -> tuple[Array, Array]:
-    wanted = store.comparable(db, vector_set)
-    points = np.empty((len(wanted), len(_WEDGE[0])), np.uint8)
+def _points(
+    db: Connection, vector_set: VectorSet, wanted: Array, progress: Progress
+) -> tuple[Array, Array]:
+    """The ids and points of those of these photos, given in order, that have a sketch."""
+    ids, points = [np.empty(0, np.int64)], [np.empty((0, len(_WEDGE[0])), np.uint8)]
     progress.begin("Reading the index", len(wanted))
-    for start in range(0, len(wanted), _AT_ONCE):
-        grids = _sketches(db, vector_set, wanted[start : start + _AT_ONCE])["grid"]
-        points[start : start + _AT_ONCE] = _point(grids)
-        progress.advance(len(grids))
-    return wanted, points
+    for found, data in vectors.read(db, vector_set, wanted):
+        asked = wanted[np.searchsorted(wanted, found)] == found
+        ids.append(found[asked])
+        points.append(_point(np.frombuffer(data, SKETCH)["grid"])[asked])
+        progress.advance(len(ids[-1]))
+    return np.concatenate(ids), np.concatenate(points)
 
 
 def _point(grids: Array) -> Array:
     """The mean of a grid's eight turns, which no turn changes."""
     sums = sum(turned(grids, turn)[..., *_WEDGE].astype(np.uint16) for turn in TURNS)
-    return np.asarray(np.rint(sums / len(TURNS)))
+    return np.asarray(np.rint(sums / len(TURNS)), np.uint8)
 
 
 def _sketches(db: Connection, vector_set: VectorSet, ids: Array) -> Array:

@@ -9,9 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cbir.paths import from_key, keys_below
-from cbir.store import vectors
 from cbir.store.lists import IN_LIST, id_list
-from cbir.store.vectors import VectorSet
 
 
 class Member(NamedTuple):
@@ -59,14 +57,17 @@ def repeated_digests(db: Connection) -> list[bytes]:
     return [digest for (digest,) in rows]
 
 
-def comparable(db: Connection, vector_set: VectorSet) -> NDArray[np.int64]:
+def comparable(db: Connection, among: Iterable[int] | None = None) -> NDArray[np.int64]:
     """In order, one photo for each content whose pixels are all that it holds."""
-    rows = db.execute(
+    select = (
         "SELECT id FROM photos WHERE missing_since IS NULL AND NOT compound AND format != 'RAW'"
         " AND id = (SELECT id FROM photos AS twin"
         "  WHERE twin.digest = photos.digest AND twin.missing_since IS NULL LIMIT 1)"
-        " AND EXISTS (SELECT 1 FROM vectors WHERE key = ? + id)",
-        [vectors.key(vector_set.id, 0)],
+    )
+    rows = (
+        db.execute(select)
+        if among is None
+        else db.execute(f"{select} AND id {IN_LIST}", [id_list(among)])
     )
     return np.sort(np.fromiter((id for (id,) in rows), np.int64))
 
