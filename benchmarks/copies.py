@@ -4,23 +4,40 @@
 
 All the folders are indexed. The queries are edits of the first one's photos, which must have no
 copies in any folder; each is also searched for unedited, to count matches that should not be.
+Then other versions of each photo join the library, and the original must still come first.
 """
 
 import argparse
 import io
 import tempfile
+import time
+from functools import partial
 from pathlib import Path
 from random import Random
 
 import imagehash
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
-from benchmarks.edits import EDITS
+from benchmarks.edits import EDITS, forwarded, jpeg, scaled
+from benchmarks.screenshots import screenshot
 from cbir import Library
 from cbir.images import is_picture_name
 
 PHASH_LIMIT = 10  # bits; a common choice for "the same picture"
+QUERIES = EDITS | {"in a screenshot": screenshot}
+
+# What the library holds besides the original, when a forward of a forward is searched for.
+VERSIONS = {
+    "a small copy and a gray edit": [lambda image, _: jpeg(scaled(image, 0.5)), EDITS["grayscale"]],
+    "a crop, a border and a caption": [
+        EDITS[name] for name in ("cropped to 80%", "border", "caption")
+    ],
+    "a brightened and a recompressed copy": [EDITS["brightened"], lambda image, _: jpeg(image, 50)],
+    "an enlargement": [lambda image, _: jpeg(scaled(image, 2), 90)],
+    "an enlarged small copy": [lambda image, _: jpeg(scaled(scaled(image, 0.5), 3), 90)],
+    "an enlarged forward": [lambda image, random: jpeg(scaled(forwarded(image, random), 2), 90)],
+}
 
 
 def photos_in(folders):
@@ -28,49 +45,94 @@ def photos_in(folders):
     return sorted(path for path in paths if is_picture_name(path.name))
 
 
+def opened(path):
+    return ImageOps.exif_transpose(Image.open(path)).convert("RGB")
+
+
 def phash(file):
     return np.uint64(int(str(imagehash.phash(Image.open(file))), 16))
+
+
+class Table:
+    def __init__(self, library, photos, originals, random):
+        self.library, self.photos, self.originals, self.random = library, photos, originals, random
+        self.hashes = np.array([phash(photo) for photo in photos])
+        self.times = []
+
+    def found(self, query):
+        start = time.perf_counter()
+        matches = self.library.search(query, by="copy").matches
+        self.times.append(time.perf_counter() - start)
+        return [Path(match.path) for match in matches]
+
+    def row(self, name, outcomes):
+        shares = [f"{share:.1%}" for share in np.mean(outcomes, axis=0)]
+        cells = [name, *shares, *[""] * (4 - len(shares)), f"{np.median(self.times) * 1000:.0f}"]
+        print("|", " | ".join(cells), "|", flush=True)
+        self.times.clear()
+
+    def edited(self, edit, original):
+        query = edit(opened(original), self.random)
+        found = self.found(query)
+        bits = np.bitwise_count(self.hashes ^ phash(io.BytesIO(query)))
+        nearest = self.photos[bits.argmin()] == original
+        wrong = bool(set(found) - {original})
+        return found[:1] == [original], wrong, nearest, nearest and bits.min() <= PHASH_LIMIT
+
+    def unedited(self, original):
+        found = self.found(original.read_bytes())
+        return found[:1] == [original], len(found) > 1
+
+    def among_versions(self, edits, folder):
+        folder.mkdir()
+        for number, original in enumerate(self.originals):
+            for version, edit in enumerate(edits):
+                (folder / f"{number}-{version}.jpg").write_bytes(
+                    edit(opened(original), self.random)
+                )
+        self.library.index(folder)
+        try:
+            for number, original in enumerate(self.originals):
+                once = forwarded(opened(original), self.random)
+                found = self.found(jpeg(scaled(once, 0.8), 60))
+                own = {original, *folder.glob(f"{number}-*")}
+                yield found[:1] == [original], bool(set(found) - own)
+        finally:
+            self.library.remove_folder(folder)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folders", metavar="FOLDER", nargs="+", type=Path)
-    parser.add_argument("--every", type=int, default=1, help="use every Nth photo as a query")
+    parser.add_argument(
+        "--every", type=int, default=1, help="use every Nth folder's photos as queries"
+    )
+    parser.add_argument("--start", type=int, default=0, help="and begin with this one")
+    parser.add_argument("--only", default="", help="the rows whose names hold this")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--db", type=Path, help="a library file to keep between runs")
     arguments = parser.parse_args()
-    photos = photos_in(arguments.folders)
-    originals = photos_in(arguments.folders[:1])[:: arguments.every]
-    hashes = np.array([phash(photo) for photo in photos])
-    print(f"{len(originals)} queries for each edit, among {len(photos)} photos\n")
-    print(f"| Original first | cbir | phash | phash within {PHASH_LIMIT} bits |\n|---|---|---|---|")
-
-    def row(name, outcomes):
-        print(f"| {name} |", *(f"{share:.1%} |" for share in np.mean(outcomes, axis=0)), flush=True)
+    photos, originals = photos_in(arguments.folders), photos_in(arguments.folders[:1])
+    scenes = sorted({photo.parent for photo in originals})[arguments.start :: arguments.every]
+    originals = [photo for photo in originals if photo.parent in scenes]
+    print(f"{len(originals)} queries for each row, among {len(photos)} photos\n")
+    print(f"| Query | Original first | False match | phash | Within {PHASH_LIMIT} bits | ms |")
+    print("|---|--:|--:|--:|--:|--:|")
 
     with (
         tempfile.TemporaryDirectory() as scratch,
         Library(arguments.db or Path(scratch, "library.db")) as library,
     ):
         library.index(*arguments.folders)
-        random = Random(arguments.seed)
-        for name, edit in EDITS.items():
-            outcomes = []
-            for original in originals:
-                query = edit(Image.open(original).convert("RGB"), random)
-                found = [match.path for match in library.search(query, by="copy", k=1).matches]
-                bits = np.bitwise_count(hashes ^ phash(io.BytesIO(query)))
-                nearest = photos[bits.argmin()] == original
-                outcomes.append(
-                    [found == [str(original)], nearest, nearest and bits.min() <= PHASH_LIMIT]
-                )
-            row(name, outcomes)
-        outcomes = []
-        for original in originals:
-            found = {match.path for match in library.search(original, by="copy").matches}
-            near = np.bitwise_count(hashes ^ phash(original)) <= PHASH_LIMIT
-            outcomes.append([bool(found - {str(original)}), True, near.sum() > 1])
-        row("*no copy, yet a match*", outcomes)
+        table = Table(library, photos, originals, Random(arguments.seed))
+        rows = {name: map(partial(table.edited, edit), originals) for name, edit in QUERIES.items()}
+        rows["unedited, with no copy"] = map(table.unedited, originals)
+        for name, edits in VERSIONS.items():
+            folder = Path(scratch, name).resolve()
+            rows[f"forwarded twice, beside {name}"] = table.among_versions(edits, folder)
+        for name, outcomes in rows.items():
+            if arguments.only in name:
+                table.row(name, list(outcomes))
 
 
 if __name__ == "__main__":

@@ -7,17 +7,19 @@ from functools import cached_property, reduce
 import numpy as np
 from PIL import Image
 
-from cbir.descriptors.planes import plane, turned_image
+from cbir.descriptors.planes import turned_image
 from cbir.matching.confirmation import Copy
 from cbir.measures.base import Array
 from cbir.records import Photo
 
 _SAME_VIEW = 0.03  # of the area; two alignments of one view differ by less
-_PLAIN = 3  # gray levels by which a border or a caption's strip varies, for the ringing of JPEG
-_SEAM = 3  # pixels of a thumbnail over which the edge of a border is blurred
-_FRAME = 0.4  # a frame has one level in more of its pixels, and the picture beside it in fewer
+_PLAIN = 6  # gray levels by which a border or a caption's strip varies, for the ringing of JPEG
+_SEAM = 2  # pixels of a thumbnail over which the edge of a border is blurred
+_LEAST_PLAIN = 0.4  # of a frame; the letters of a caption or a page take the rest
+_STEP = 0.3  # by which that share falls at its edge; less than all, for a white sky in a white one
 _COLOR_SIDE = 24  # at this size, JPEG's noise leaves no color of its own
 _FAINTEST_COLOR = 0.25  # levels; rounding gives a gray picture as much
+_CLEAR_COLOR = 0.7  # levels; a sepia tone has less
 _FADED = 1 / 3  # of the most colorful version; an original has more, even beside a vivid edit
 _FINER = 1.2  # times the pixels, for which a version with a frame is worth having
 
@@ -56,14 +58,13 @@ class View:
         share = 1 - (right - left) * (bottom - top) / (self._image.width * self._image.height)
         if share < _SAME_VIEW:
             return 0
-        gray = plane(self._image.convert("L"))
+        gray = np.asarray(self._image.convert("L"))
         outside = np.ones(gray.shape, bool)
         outside[top:bottom, left:right] = False
-        # Just inside the other's edge, a plain sky goes on. A border or a strip does not.
-        inside = ~outside & ~_widened(outside)
-        rim = inside & _widened(~inside)
-        plain = np.abs(gray - np.bincount(gray[outside].astype(int)).argmax()) <= _PLAIN
-        is_frame = plain[outside].mean() > _FRAME and plain[rim].sum() < _FRAME * rim.sum()
+        plain = np.abs(gray - np.bincount(gray[outside]).argmax()) <= _PLAIN
+        # Across the other's edge, a plain sky goes on. A border or a strip does not.
+        step = _share(plain, _rim(outside)) - _share(plain, _rim(~outside))
+        is_frame = _share(plain, outside) > _LEAST_PLAIN and step > _STEP
         return 0 if is_frame else share * self.area
 
     def shows_more(self, other: "View") -> bool:
@@ -86,13 +87,23 @@ def fullest(views: Sequence[View]) -> list[View]:
 
     tightest = min(views, key=lambda view: view.area)
     colors = [view.color(tightest.copy.box) for view in views]
-    enough = _FADED * max(colors) if max(colors) > _FAINTEST_COLOR else 0
+    enough = min(_FADED * max(colors), _CLEAR_COLOR) if max(colors) > _FAINTEST_COLOR else 0
     views = [view for view, color in zip(views, colors, strict=True) if color >= enough]
 
     least = min(view.area for view in views)
     bare = [view for view in views if view.area < least * (1 + _SAME_VIEW)]
     finest = max(view.density for view in bare)
     return [view for view in views if view in bare or view.density > _FINER * finest]
+
+
+def _share(flags: Array, mask: Array) -> float:
+    return float(flags[mask].sum() / max(mask.sum(), 1))
+
+
+def _rim(mask: Array) -> Array:
+    """The part of a mask that is beside its edge, but clear of the blur there."""
+    seam = _widened(~mask)
+    return np.asarray(_widened(seam) & ~seam)
 
 
 def _widened(mask: Array) -> Array:

@@ -34,29 +34,33 @@ class Judge:
         views = fullest([View(one, copies[one], thumbnail_of(db, one.id)) for one in photos])
         # Among equals, an edit is the one that is less like the query.
         views.sort(key=lambda v: (apparent_rank(v.photo), v.copy.turn != 0, v.copy.difference))
-        return self._unbeaten(db, [view.photo for view in views])
+        return self._unbeaten(db, views).photo
 
-    def _unbeaten(self, db: Connection, photos: list[Photo]) -> Photo:
+    def _unbeaten(self, db: Connection, views: list[View]) -> View:
         """The first that is not shown to be made from another, as an enlargement is."""
         leader, rival = 0, 1
         for _ in range(_MOST_COMPARISONS):
-            if rival == len(photos):
+            if rival == len(views):
                 break
-            if self._beats(db, photos[rival], photos[leader]):
+            if self._beats(db, views[rival], views[leader]):
                 leader, rival = leader + 1, leader + 2
             else:
                 rival += 1
-        return photos[leader]
+        return views[leader]
 
-    def _beats(self, db: Connection, rival: Photo, leader: Photo) -> bool:
-        if leader.camera and not rival.camera:  # a file with a camera's tags came first
+    def _beats(self, db: Connection, rival: View, leader: View) -> bool:
+        from_camera = leader.photo.camera is not None
+        if from_camera and rival.photo.camera is None:  # the one with the tags came first
             return False
-        first, second = Content.of(db, leader.id), Content.of(db, rival.id)
+        first, second = Content.of(db, leader.photo.id), Content.of(db, rival.photo.id)
         if not (first and second and (found := self._comparison(db, first, second))):
             return False
-        # Pixels that are blurred beside fewer ones are no real detail.
+        # Either the larger is a blurred enlargement, or the smaller was sharpened. The files
+        # cannot tell which, but such an edit is the one that is less like the query.
         sharper = Advantage.SHARPNESS in found.second and Advantage.SOURCE not in found.first
-        return sharper or second_is_better(found, first, second)
+        if sharper and not from_camera and rival.copy.distance < leader.copy.distance:
+            return True
+        return second_is_better(found, first, second)
 
     def _comparison(self, db: Connection, first: Content, second: Content) -> Comparison | None:
         key = first.digest, second.digest
