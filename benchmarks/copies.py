@@ -104,17 +104,14 @@ class Table:
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folders", metavar="FOLDER", nargs="+", type=Path)
-    parser.add_argument(
-        "--every", type=int, default=1, help="use every Nth folder's photos as queries"
-    )
-    parser.add_argument("--start", type=int, default=0, help="and begin with this one")
+    parser.add_argument("--every", type=int, default=1, help="use every Nth photo as a query")
+    parser.add_argument("--match", default="*", help="and only those whose paths match this")
     parser.add_argument("--only", default="", help="the rows whose names hold this")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--db", type=Path, help="a library file to keep between runs")
     arguments = parser.parse_args()
     photos, originals = photos_in(arguments.folders), photos_in(arguments.folders[:1])
-    scenes = sorted({photo.parent for photo in originals})[arguments.start :: arguments.every]
-    originals = [photo for photo in originals if photo.parent in scenes]
+    originals = [photo for photo in originals if photo.match(arguments.match)][:: arguments.every]
     print(f"{len(originals)} queries for each row, among {len(photos)} photos\n")
     print(f"| Query | Original first | False match | phash | Within {PHASH_LIMIT} bits | ms |")
     print("|---|--:|--:|--:|--:|--:|")

@@ -3,14 +3,14 @@ from random import Random
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw, ImageEnhance, ImageFont, ImageOps
+from PIL import ExifTags, Image, ImageDraw, ImageEnhance, ImageFont, ImageOps
 
 from cbir import images
 from cbir.descriptors.base import WorkingImage
 from cbir.descriptors.planes import TURNS, turned, turned_image
 from cbir.descriptors.sketch import LENGTH, all_turns, unpacked
 from cbir.matching.confirmation import Candidates, Confirmation
-from cbir.matching.parts import LARGE_PARTS
+from cbir.matching.parts import LARGE_PARTS, SMALL_PARTS, locate
 from cbir.matching.resemblance import Resemblance
 from cbir.measures.base import Rows
 from cbir.methods import COPY
@@ -57,6 +57,103 @@ def test_each_edit_finds_its_original_and_nothing_else(indexed, photos, tmp_path
     for name, edit in EDITS.items():
         query = save(edit(scene(3)), tmp_path / f"{name}.jpg", quality=50)
         assert copies(indexed, query) == [(str(photos / "3.jpg"), "same")], name
+
+
+def in_a_chat(image, ground):
+    screen = Image.new("RGB", (480, 960), ground)
+    draw = ImageDraw.Draw(screen)
+    for top in (40, 130, 560, 650, 740):
+        draw.rounded_rectangle((20, top, 380, top + 70), 12, "#dcf8c6")
+        draw.text((36, top + 20), "Do you have the original?", "black", ImageFont.load_default(22))
+    screen.paste(image.resize((300, 225)), (160, 260))
+    return screen
+
+
+def on_a_gradient(image):
+    wallpaper = ImageOps.colorize(Image.linear_gradient("L"), "teal", "gold").resize((480, 960))
+    wallpaper.paste("white", (0, 0, 480, 120))
+    wallpaper.paste(image, (80, 300))
+    return wallpaper
+
+
+# Only a search by `copy` finds these.
+HARDER_EDITS = {
+    "a quarter": lambda image: image.crop((130, 20, 290, 140)),
+    "banner": lambda image: image.crop((0, 101, 320, 207)),
+    "story": lambda image: image.crop((57, 0, 192, 240)),
+    "brightened crop": lambda image: EDITS["brightened"](image.crop((50, 10, 306, 202))),
+    "light chat": lambda image: in_a_chat(image, "white"),
+    "dark chat": lambda image: in_a_chat(image, "#121b22"),
+    "gradient": on_a_gradient,
+}
+
+
+def test_small_crops_and_screenshots_find_their_original(indexed, photos, tmp_path):
+    for name, edit in HARDER_EDITS.items():
+        query = save(edit(scene(3)), tmp_path / f"{name}.jpg", quality=80)
+        assert copies(indexed, query) == [(str(photos / "3.jpg"), "same")], name
+        assert copies(indexed, edit(scene(50))) == [], name
+
+
+def test_a_screenshot_in_the_library_finds_the_photo_that_it_shows(library, photos):
+    chat = save(in_a_chat(scene(3), "white"), photos / "chat.png")
+    library.index(photos)
+    own, original = library.search(chat, by="copy").matches
+    assert (own.best, original.best, original.path) == (False, True, str(photos / "3.jpg"))
+    assert copies(library, own.id) == [(original.path, "same")]
+
+
+def test_copies_first_takes_only_the_quick_way(indexed):
+    for edit, kind in (EDITS["crop in a corner"], "same"), (HARDER_EDITS["dark chat"], None):
+        assert indexed.search(edit(scene(3)), copies_first=True).matches[0].kind == kind
+
+
+def test_filters_hold_for_every_way_of_finding(indexed, photos):
+    for edit in HARDER_EDITS.values():
+        assert copies(indexed, edit(scene(3)), folder=photos / "trip") == []
+
+
+def test_a_hazy_photo_is_found_from_a_rough_copy(library, tmp_path):
+    hazy = scene(3).point(lambda level: 150 + level // 4)
+    library.index(save(hazy, tmp_path / "folder" / "hazy.jpg").parent)
+    assert copies(library, save(hazy.reduce(2), tmp_path / "rough.jpg", quality=30))
+
+
+@pytest.mark.parametrize("times", [("01", "", "02", ""), ("01", "10", "01", "35")])
+def test_the_next_frame_of_a_burst_is_no_copy(library, tmp_path, times):
+    def frame(seed, second, fraction):
+        noise = np.random.default_rng(seed).normal(0, 5, (240, 320, 3))
+        exif = Image.Exif()
+        exif[ExifTags.IFD.Exif] = {
+            ExifTags.Base.DateTimeOriginal: f"2020:01:02 03:04:{second}",
+            ExifTags.Base.SubsecTimeOriginal: fraction,
+        }
+        return Image.fromarray((scene(3) + noise).clip(0, 255).astype(np.uint8)), exif
+
+    (first, first_exif), (second, second_exif) = frame(1, *times[:2]), frame(2, *times[2:])
+    one = save(first, tmp_path / "burst" / "1.jpg", exif=first_exif, quality=92)
+    two = save(second, tmp_path / "burst" / "2.jpg", exif=second_exif, quality=92)
+    library.index(one.parent)
+    assert copies(library, one) == [(str(one), "identical")]
+    tagged = save(first.reduce(2), tmp_path / "tagged.jpg", exif=first_exif)
+    assert copies(library, tagged) == copies(library, tagged.read_bytes()) == [(str(one), "same")]
+    assert copies(library, second) == [(str(two), "same")]  # it has no time of its own
+
+
+def test_a_part_is_located_to_within_a_cell():
+    random, whole = Random(0), scene(4)
+    grid = unpacked(describe(whole))["grid"]
+    for _ in range(20):
+        width, height = random.randint(150, 300), random.randint(110, 220)
+        left, top = random.randint(0, 320 - width), random.randint(0, 240 - height)
+        part = unpacked(describe(whole.crop((left, top, left + width, top + height))))
+        shapes = np.array([part["shape"] * 240 / 320])
+        found = [
+            locate(part["grid"], grid[None], shapes, one) for one in (LARGE_PARTS, SMALL_PARTS)
+        ]
+        _, (box,) = max(found, key=lambda pair: pair[0][0])
+        expected = np.array([left, top, left + width, top + height]) / (320, 240, 320, 240)
+        assert box == pytest.approx(expected, abs=1 / LARGE_PARTS.cells)
 
 
 def test_an_original_finds_all_its_edits(library, photos):

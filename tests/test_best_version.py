@@ -1,0 +1,79 @@
+"""Among the copies of a picture, the best version leads and is marked."""
+
+from pathlib import Path
+
+import pytest
+from PIL import Image, ImageEnhance, ImageFilter, ImageOps
+
+from cbir import sample
+from tests.pictures import save, scene
+from tests.test_copies import captioned
+
+SOURCE = scene(3, (480, 360))
+VERSIONS = {
+    "small": SOURCE.reduce(2),
+    "gray": SOURCE.convert("L"),
+    "large sepia": ImageOps.colorize(SOURCE.convert("L"), "#201000", "#fff0d8").resize((600, 450)),
+    "large crop": SOURCE.crop((40, 30, 440, 330)).resize((800, 600)),
+    "border": ImageOps.expand(SOURCE, 30, "navy"),
+    "caption": captioned(SOURCE, under=True),
+    "brightened": ImageEnhance.Brightness(SOURCE).enhance(1.2),
+    "sharpened": SOURCE.resize((400, 300)).filter(ImageFilter.UnsharpMask(1, 100, 0)),
+}
+FORWARD = SOURCE.resize((256, 192))
+
+
+def found(library, query, **options):
+    matches = library.search(query, by="copy", **options).matches
+    assert [match.distance for match in matches] == sorted(match.distance for match in matches)
+    return [(Path(match.path).stem, match.best) for match in matches]
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return save(SOURCE, tmp_path / "versions" / "source.jpg", quality=90).parent
+
+
+def test_the_source_leads_its_edits(library, folder):
+    for name, version in VERSIONS.items():
+        save(version, folder / f"{name}.jpg")
+    library.index(folder)
+    first, *rest = found(library, FORWARD)
+    assert first == ("source", True)
+    assert sorted(rest) == sorted((name, False) for name in VERSIONS)
+    assert found(library, FORWARD, k=1) == [first]
+    assert found(library, folder / "small.jpg")[:2] == [("small", False), first]
+
+
+def test_an_enlargement_does_not_lead_its_source(library, folder):
+    with Image.open(folder / "source.jpg") as source:
+        save(
+            source.resize((960, 720), Image.Resampling.LANCZOS), folder / "enlarged.jpg", quality=90
+        )
+    library.index(folder)
+    assert found(library, FORWARD) == [("source", True), ("enlarged", False)]
+
+
+def test_no_copy_is_marked_if_the_query_is_better(library, folder):
+    save(VERSIONS["small"], folder / "small.jpg")
+    library.index(folder)
+    assert found(library, folder / "source.jpg") == [("source", True), ("small", False)]
+    source = library.search(folder / "source.jpg", by="copy").matches[0]
+    assert found(library, source.id) == [("small", False)]
+
+
+def test_the_versions_are_ordered_while_their_drive_is_away(library, folder):
+    save(VERSIONS["small"], folder / "small.jpg")
+    library.index(folder)
+    away = folder.rename(folder.with_name("away"))
+    assert found(library, FORWARD) == [("source", True), ("small", False)]
+    away.rename(folder)
+
+
+def test_the_sample_photos_lead_their_edits(library, tmp_path):
+    sample.create(tmp_path / "sample")
+    library.index(tmp_path / "sample")
+    for edit in ("Shared/summer-palace-small", "Shared/dahlia-mirrored", "Garden/dahlia-detail-1"):
+        own, best, *_ = found(library, tmp_path / "sample" / f"{edit}.jpg")
+        assert not own[1]
+        assert best == ("dahlia" if "dahlia" in edit else "summer-palace", True)
