@@ -23,6 +23,8 @@ from cbir.store.database import Database
 from cbir.store.vectors import VectorSet
 from cbir.workers import Crashed, Workers, lower_thread_priority
 
+_MOST_MODEL_THREADS = 8  # each takes 13 MB, beside 800 MB for a server of 200,000 photos
+
 
 def descriptor_of(vector_set: VectorSet) -> Descriptor:
     return METHODS[vector_set.name].using(vector_set.model).descriptor
@@ -170,7 +172,7 @@ class _FromThumbnails(_Vectors):
 
     def __init__(self, database: Database, vector_set: VectorSet, threads: int) -> None:
         super().__init__(database, vector_set)
-        self.threads = threads
+        self.threads = min(threads, _MOST_MODEL_THREADS)
 
     def make(self, ids: Sequence[int]) -> dict[int, bytes]:
         lower_thread_priority()

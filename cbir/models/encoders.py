@@ -119,6 +119,7 @@ def open_session(graph: Path | bytes, threads: int) -> Any:
     onnxruntime = import_runtime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
+    options.enable_mem_pattern = False  # which is no quicker, and takes 7 MB for each thread
     options.log_severity_level = 4  # its errors are raised too
     # Threads that spin as they wait would slow everything else on a busy computer.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")

@@ -25,6 +25,7 @@ BLOCK_ROWS = 65_536  # a few arrays of this length fit the processor's cache
 BUDGET = 1_600_000_000  # bytes: the default search and the search for copies in a million photos
 _BAND = 0.5  # bits; windows are loaded in whole bands, so that a slider makes few blocks
 _MERGE_RATIO = 8
+_MOVED_AT_ONCE = 4096  # rows
 
 
 class Outdated(Exception):
@@ -97,7 +98,8 @@ def _load(
     if matrix is None or not found.any():
         return []
     if not found.all():
-        photos, matrix = photos[found], matrix[found]
+        photos = photos[found]
+        _keep_rows(matrix, np.flatnonzero(found))
     pieces = math.ceil(len(photos) / BLOCK_ROWS)
     return [
         Block(
@@ -111,6 +113,14 @@ def _load(
             np.array_split(photos, pieces), np.array_split(matrix, pieces), strict=True
         )
     ]
+
+
+def _keep_rows(matrix: Array, rows: Array) -> None:
+    """Shrink a matrix to these rows, which are in order, without holding a second copy of it."""
+    for start in range(0, len(rows), _MOVED_AT_ONCE):
+        part = rows[start : start + _MOVED_AT_ONCE]
+        matrix[start : start + len(part)] = matrix[part]
+    matrix.resize((len(rows), matrix.shape[1]), refcheck=False)
 
 
 class _Held(NamedTuple):
