@@ -40,10 +40,11 @@ def test_copies_fold_behind_the_best_file_without_a_search_for_duplicates(librar
     shutil.copy(folder / "c-original.jpg", folder / "d-twin.jpg")
     save(scene(0, LARGE), folder / "e-stripped.jpg", quality=95)
     save(scene(0, LARGE), folder / "f-compressed.jpg", quality=60)
-    (best, *copies), other = folded(library, folder)
+    save(scene(0, LARGE).convert("L"), folder / "g-gray.png")
+    (best, *copies), *others = folded(library, folder)
     assert best in ("c-original.jpg", "d-twin.jpg")
     assert len(copies) == 4
-    assert other == ["b-other.jpg"]
+    assert others == [["b-other.jpg"], ["g-gray.png"]]
     assert library.fold([]) == library.fold([999]) == []
 
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,13 +31,11 @@ class Cut:
 
 @dataclass(frozen=True)
 class NamedMeasure:
-    """A measure as users choose it, with the scale on which its distances are shown."""
+    """A measure as users choose it."""
 
     name: str
     label: str
     of: Callable[..., Measure]  # the measure for one query
-    farthest: float = 1  # the distance that is shown as 0% alike
-    bits: Literal["apart", "shared"] | None = None  # for a measure with no natural end
     joint: bool = False  # whether `of` takes `parzen=True`
     strong: Cut = Cut()
 

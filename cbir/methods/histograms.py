@@ -1,6 +1,5 @@
 """The measures that suit any histogram."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -23,16 +22,16 @@ def histogram_measures(
     nmi = partial(NormalizedInformation, levels=levels)
     mid = partial(InformationDistance, levels=coarse_levels)
     measures = [
-        NamedMeasure("l1", "L1 distance", L1, farthest=2),
-        NamedMeasure("l2", "L2 (Euclidean) distance", L2, farthest=math.sqrt(2)),
-        NamedMeasure("cosine", "Cosine angle", Cosine, farthest=math.pi / 2),
-        NamedMeasure("entropy", "Entropy difference", EntropyDifference, bits="apart"),
-        NamedMeasure("kld", "Kullback–Leibler divergence", RelativeEntropy, bits="apart"),
-        NamedMeasure("mre", "Maximum relative entropy", MaximumRelativeEntropy, bits="apart"),
+        NamedMeasure("l1", "L1 distance", L1),
+        NamedMeasure("l2", "L2 (Euclidean) distance", L2),
+        NamedMeasure("cosine", "Cosine angle", Cosine),
+        NamedMeasure("entropy", "Entropy difference", EntropyDifference),
+        NamedMeasure("kld", "Kullback–Leibler divergence", RelativeEntropy),
+        NamedMeasure("mre", "Maximum relative entropy", MaximumRelativeEntropy),
         NamedMeasure("nc", "Normalized correlation", Correlation),
-        NamedMeasure("mi", "Mutual information", mi, bits="shared", joint=True),
+        NamedMeasure("mi", "Mutual information", mi, joint=True),
         NamedMeasure("nmi", "Normalized mutual information", nmi, joint=True),
-        NamedMeasure("mid", "Mutual information distance", mid, bits="apart", joint=True),
+        NamedMeasure("mid", "Mutual information distance", mid, joint=True),
     ]
     first, *others = sorted(measures, key=lambda measure: measure.name != default)
     return [replace(first, strong=strong), *others]

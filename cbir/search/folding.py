@@ -25,6 +25,7 @@ from cbir.search.examples import thumbnail_of
 from cbir.store import comparisons, duplicates, photos, vectors
 
 _GRIDS_APART = 2  # gray levels, as a root mean square; resizing and JPEG leave under 1
+_TRIED = 3  # of the nearest grids; a gray or retouched version has the same grid
 _STRETCH = 0.02  # what rounding to whole pixels does to a small picture's shape
 _SHIFT = 0.1  # of a thumbnail's pixel; resizing moves a picture by under 0.03
 _BURST_SIZES = 1.1  # the files of one burst differ in size by less than this
@@ -49,9 +50,10 @@ def _join_plain_copies(db: Connection, files: dict[int, list[Photo]]) -> None:
     for row, id in enumerate(ids):
         fitting = np.flatnonzero(is_best & (np.abs(shapes / shapes[row] - 1) < _STRETCH))
         apart = np.sqrt(np.mean((grids[fitting] - grids[row]) ** 2, axis=(1, 2)))
-        likeliest = files[ids[fitting[apart.argmin()]]] if (apart <= _GRIDS_APART).any() else None
-        if likeliest and _is_copy(db, likeliest, files[id]):
-            likeliest += files.pop(id)
+        nearest = fitting[apart.argsort()][: min(np.count_nonzero(apart <= _GRIDS_APART), _TRIED)]
+        near = (files[ids[other]] for other in nearest)
+        if better := next((each for each in near if _is_copy(db, each, files[id])), None):
+            better += files.pop(id)
         else:
             is_best[row] = True
 

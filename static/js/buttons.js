@@ -1,10 +1,26 @@
-// Buttons that ask first, and the one that copies a path.
+// Buttons that ask first, the guard against sending a form twice, and the button that copies a path.
 
 import { on } from "./page.js";
 
 on("submit", "[data-confirm]", (event, form) => {
   if (!confirm(form.dataset.confirm)) event.preventDefault();
 });
+
+// The second click of a double one may fall on the same button, or on the next page's.
+let isSecondClick = false;
+addEventListener("click", (event) => (isSecondClick = event.detail > 1), true);
+
+const SENDING_MS = 10_000; // a form that starts a download leaves its page where it is
+let sent = null;
+// On the window, to come after the handlers that may keep a form from being sent.
+addEventListener("submit", (event) => {
+  if (event.defaultPrevented || event.target.method !== "post") return;
+  const by = event.submitter ?? event.target;
+  const isRepeat = sent?.by === by && event.timeStamp - sent.at < SENDING_MS;
+  if (isSecondClick || isRepeat) event.preventDefault();
+  else sent = { by, at: event.timeStamp };
+});
+addEventListener("pageshow", () => (sent = null));
 
 on("click", "[data-copy]", async (event, button) => {
   const path = button.previousElementSibling;

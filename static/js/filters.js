@@ -1,24 +1,64 @@
-// Applies a method or a filter as soon as it is chosen.
+// The controls of a search. A method or a filter applies as soon as it is chosen.
 
-import { change, isPlain, on, visit } from "./page.js";
+import { change, upToDate, visit } from "./address.js";
+import { isPlain, on } from "./page.js";
 
 const STEP = 0.1; // bits of entropy to a bar of the plot
+const OF_THE_PICTURE = ["region", "colors", "like", "unlike"];
 
-function apply(form) {
-  if (form.checkValidity()) change(Object.fromEntries(new FormData(form)));
+/** Each field applies by itself, so one that is half filled in holds up no other. */
+function apply(field) {
+  if (!field.validity.valid || field.value === field.defaultValue) return;
+  if (field.matches("input")) field.defaultValue = field.value;
+  change({ [field.name]: field.value });
 }
+
+// A date reports a change at each digit. One that is typed waits for its year to be complete,
+// for Enter, or for the focus to leave; one from the calendar applies at once.
+let typing = null; // what was in a date's field before the latest key
+on("keydown", "#filters [type=date]", (event, { validity }) => {
+  typing = { yearBegun: validity.rangeUnderflow };
+});
+on("keyup", "#filters [type=date]", () => (typing = null));
+on("focusout", "#filters [type=date]", (event, field) => {
+  typing = null;
+  apply(field);
+});
+
+on("change", "#filters [name]", (event, field) => {
+  if (!typing || typing.yearBegun) apply(field);
+});
+on("change", "#window [type=range]", (event, slider) => apply(slider.form.elements.epsilon));
+
+on("submit", "#filters", (event, form) => {
+  event.preventDefault();
+  form.querySelectorAll("input[name]").forEach(apply);
+});
 
 on("click", "[data-stay], #filters a, .examples a, .query p a", (event, link) => {
   if (!isPlain(event)) return;
   event.preventDefault();
-  visit(link.href);
+  visit(upToDate(link.href, link.closest("[data-decides]")?.dataset.decides.split(" ")));
 });
 
-on("change", "#filters", (event, form) => apply(form));
-
-on("submit", "#filters", (event, form) => {
+// These leave the page, and take along what was set a moment ago.
+on("click", "#results .picture", (event, link) => {
+  link.href = upToDate(link.href, OF_THE_PICTURE);
+});
+on("submit", "#words", (event, form) => {
   event.preventDefault();
-  apply(form);
+  const url = `${form.action}?${new URLSearchParams(new FormData(form))}`;
+  location.assign(upToDate(url, ["by", "measure", "joint", "epsilon"]));
+});
+
+// A tile of several copies opens into a tile for each.
+on("click", ".tile .copies", (event, link) => {
+  if (!isPlain(event)) return;
+  event.preventDefault();
+  const tile = link.closest(".tile");
+  tile.after(tile.querySelector("template").content);
+  tile.querySelector(".picture").focus({ preventScroll: true });
+  link.remove();
 });
 
 // While the slider moves, the plot and an estimate follow it; its far end is "off".

@@ -1,47 +1,46 @@
 // Edits the colors of a search and their shares.
 
-import { change, on } from "./page.js";
+import { change } from "./address.js";
+import { on, onEveryVisit } from "./page.js";
 
-/** Each row's color and share. */
-const chosen = () =>
-  [...document.querySelectorAll("#palette li")].map((row) => {
-    const [color, share] = row.querySelectorAll("input");
-    return { row, color: color.value, share: share.valueAsNumber };
-  });
+const LEAST_SHARE = 1; // percent
+const MOST_COLORS = 5;
+let colors = []; // as last asked for, which the rows on show may not be yet
 
-const search = (colors) =>
-  change({ colors: colors.map(({ color, share }) => `${color}:${share}`).join() });
-
-/** Scale the shares to add up to `total` percent. */
-function scaled(colors, total) {
-  const sum = colors.reduce((sum, { share }) => sum + share, 0);
-  return colors.map((entry) => ({
-    ...entry,
-    share: Math.max(Math.round((entry.share * total) / sum), 1),
+onEveryVisit(() => {
+  colors = [...document.querySelectorAll("#palette li")].map((row) => ({
+    row,
+    color: row.dataset.color,
+    share: +row.dataset.share,
   }));
+});
+
+/** Search, once the other colors have made room for the one whose share is `fixed`. */
+function search(fixed = null) {
+  const others = colors.filter((entry) => entry !== fixed);
+  const scale = (100 - (fixed?.share ?? 0)) / others.reduce((sum, { share }) => sum + share, 0);
+  for (const entry of others) entry.share = Math.max(entry.share * scale, LEAST_SHARE);
+  change({ colors: colors.map(({ color, share }) => `${color}:${+share.toFixed(1)}`).join() });
 }
 
-// The other colors make room, so that a slider stays where it was put.
-on("change", "#palette li", (event, row) => {
-  const colors = chosen();
-  const place = colors.findIndex((entry) => entry.row === row);
-  const [changed] = colors.splice(place, 1);
-  const others = scaled(colors, 100 - changed.share);
-  others.splice(place, 0, changed);
-  search(others);
+on("change", "#palette input", (event, input) => {
+  const entry = colors.find(({ row }) => row?.contains(input));
+  if (!entry) return;
+  if (input.type === "color") entry.color = input.value;
+  else entry.share = input.valueAsNumber;
+  search(entry);
 });
 
 on("click", "#palette [data-add]", (event, button) => {
-  const colors = chosen();
-  const share = Math.round(100 / (colors.length + 1));
-  search([...scaled(colors, 100 - share), { color: button.dataset.add, share }]);
+  const added = { color: button.dataset.add, share: 100 / (colors.length + 1) };
+  if (colors.length === MOST_COLORS || colors.some(({ color }) => color === added.color)) return;
+  colors.push(added);
+  search(added);
 });
 
 on("click", "#palette [data-remove]", (event, button) => {
-  search(
-    scaled(
-      chosen().filter(({ row }) => !row.contains(button)),
-      100,
-    ),
-  );
+  // The second click of a double one would fall on the row that has moved up.
+  if (colors.length === 1 || event.detail > 1) return;
+  colors = colors.filter(({ row }) => !row?.contains(button));
+  search();
 });

@@ -1,6 +1,7 @@
 // Marks a part of the query picture to search by, with a pointer or the keyboard.
 
-import { change, notify, on } from "./page.js";
+import { change } from "./address.js";
+import { notify, on } from "./page.js";
 
 const SMALLEST = 0.05; // of the picture's side; anything less is a slip of the hand
 const KEY_STEP = 0.05;

@@ -23,13 +23,13 @@ function actionsOf(link) {
 
 async function show(link) {
   current = link;
-  const page = await fetchPage(link.href);
+  // The page of a photo that has been deleted says so, and the arrows lead on from it.
+  const page = await fetchPage(link.href, { evenIfRefused: true });
   if (current !== link) return;
-  if (!page) return location.assign(link.href); // the page there says what is wrong
+  if (!page?.querySelector(".stage, .empty")) return location.assign(link.href);
   const focusInside = content.contains(document.activeElement);
-  page.querySelector("[data-actions]").append(...actionsOf(link));
+  page.querySelector("[data-actions]")?.append(...actionsOf(link));
   content.replaceChildren(...page.querySelector("main").children);
-  document.dispatchEvent(new Event("viewed"));
   for (const button of dialog.querySelectorAll("[data-step]")) {
     const beyond = button.dataset.step > 0 && document.querySelector("#more a");
     button.ariaDisabled = !neighbor(+button.dataset.step) && !beyond;
@@ -39,7 +39,10 @@ async function show(link) {
     if (!history.state?.viewer) history.pushState({ viewer: true }, "");
     dialog.showModal();
   }
-  content.querySelector(".stage img:last-child").onload = () => preload(neighbor(1));
+  const picture = content.querySelector(".stage img:last-child");
+  if (!picture) return;
+  picture.onload = () => preload(neighbor(1));
+  document.dispatchEvent(new Event("viewed"));
 }
 
 /** Have the browser cache a photo's large picture, which can take a while to decode. */
@@ -77,6 +80,14 @@ on("click", "#viewer [data-close]", () => {
   dialog.close();
   history.back();
 });
+
+// A link takes the viewer's place in the history, so that one Back returns to the grid.
+on("click", "#viewer a[href]", (event, link) => {
+  if (!isPlain(event) || event.defaultPrevented) return;
+  event.preventDefault();
+  location.replace(link.href);
+});
+addEventListener("pageshow", () => current && !history.state?.viewer && dismiss());
 
 dialog.addEventListener("cancel", () => history.back());
 addEventListener("popstate", () => current && dismiss());

@@ -29,6 +29,11 @@ def expect_tiles(page, ids):
     assert tile_ids(page.content()) == ids
 
 
+def unfold(page):
+    """Open the weaker matches, if there are any."""
+    page.locator("#weaker").evaluate_all("all => all.forEach(weaker => weaker.open = true)")
+
+
 def assert_accessible(page):
     from axe_playwright_python.sync_playwright import Axe
 

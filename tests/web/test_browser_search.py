@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from cbir.web.views import search
 from tests.pictures import save, scene
-from tests.web.checks import PHONE, assert_accessible, expect_tiles, found, ids_by_name
+from tests.web.checks import PHONE, assert_accessible, expect_tiles, found, ids_by_name, unfold
 
 # Builds the data of a drop or a paste from a file's bytes.
 TRANSFER = """bytes => {
@@ -97,6 +97,7 @@ def test_a_region_by_mouse_and_by_keyboard(indexed, page):
 
 def test_more_and_less_like_this(indexed, page):
     page.goto("/search?photo=1")
+    unfold(page)
     page.locator("#photo-2").get_by_label("More like this").click()
     expect_tiles(page, found(indexed, 1, like=[2]))
     page.locator("#photo-3").get_by_label("Less like this").click()
@@ -111,7 +112,7 @@ def test_searching_by_colors(indexed, page):
     page.wait_for_load_state()
     page.get_by_role("button", name="Add blue").click()
     page.get_by_label("Share of color 2").fill("80")
-    page.wait_for_url(re.compile("%3A80"))
+    page.wait_for_url(re.compile(":80"))
     assert parameter(page, "colors") == "#d23b32:20,#3f7fd0:80"
     expect_tiles(page, found(indexed, colors="#d23b32:20,#3f7fd0:80"))
     page.get_by_label("Color 2", exact=True).fill("#00aa00")
@@ -129,7 +130,7 @@ def test_folder_and_dates(indexed, page, photos):
     page.get_by_label("To", exact=True).press_sequentially("05311999", delay=60)
     expect(page.get_by_text("No photos match")).to_be_visible()
     page.wait_for_url(re.compile("before=1999-05-31"))
-    page.get_by_role("link", name="Reset the options").click()
+    page.get_by_role("link", name="Search all photos").click()
     expect_tiles(page, found(indexed, 1))
 
 
@@ -152,14 +153,17 @@ def test_measures_and_the_entropy_window(indexed, page):
 
 
 def test_why_this_match(indexed, page):
-    page.goto("/search?photo=1&by=color")
+    page.goto("/search?photo=1&by=color&region=0,0,0.5,1")
+    unfold(page)
     page.locator("#photo-2 .score").click()
+    expect(page.locator("figure .chosen")).to_be_visible()
     expect(page.get_by_role("img", name="Color histogram")).to_have_count(2)
     expect(page.locator("figure").last).to_contain_text(f"{indexed.photo(2).entropy:.2f} bits")
-    distance = indexed.distances(1, 2)["color"]["l1"]
+    distance = indexed.distances(1, 2, (0, 0, 0.5, 1))["color"]["l1"]
     expect(page.get_by_role("row", name="L1 distance")).to_contain_text(f"{distance:.3f}")
+    assert_accessible(page)
     page.get_by_role("link", name="Results").click()
-    expect_tiles(page, found(indexed, 1, by="color"))
+    expect_tiles(page, found(indexed, 1, by="color", region=(0, 0, 0.5, 1)))
 
 
 def test_copies_lead_only_the_first_tab(library, page, photos):
@@ -178,6 +182,7 @@ def test_copies_lead_only_the_first_tab(library, page, photos):
 def test_scrolling_brings_more(indexed, page, monkeypatch):
     monkeypatch.setattr(search, "PAGE", 4)
     page.goto("/search?photo=1")
+    unfold(page)
     expect_tiles(page, found(indexed, 1))
     expect(page.get_by_text("Show more")).to_have_count(0)
 
@@ -185,6 +190,12 @@ def test_scrolling_brings_more(indexed, page, monkeypatch):
 def test_on_a_phone_the_viewer_refines_a_search(indexed, open_page):
     page = open_page(**PHONE)
     page.goto("/search?photo=1")
+    unfold(page)
     page.locator("#photo-2 .view").tap()
     page.get_by_role("dialog").get_by_role("link", name="More like this").tap()
     expect_tiles(page, found(indexed, 1, like=[2]))
+    page.go_back()
+    expect_tiles(page, found(indexed, 1))
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    page.go_back()
+    assert page.url == "about:blank"

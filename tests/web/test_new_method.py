@@ -53,7 +53,8 @@ def test_it_reaches_the_api_the_tabs_and_why(extended, client):
     assert len(matches) == 12
     tabs = client.get("/search?photo=1").text
     assert tabs.index("Same colors") < tabs.index("Same shapes") < tabs.index("Same texture")
-    assert tile_ids(client.get("/search?photo=1&by=shape").text) == [m["id"] for m in matches]
+    shown = tile_ids(client.get("/search?photo=1&by=shape").text)
+    assert sorted(shown) == sorted(match["id"] for match in matches)
     why = client.get(f"/why?photo=1&by=shape&match={matches[0]['id']}").text
     assert f"<dt>Same shapes</dt><dd>{matches[0]['distance']:.3f}</dd>" in why
 

@@ -12,7 +12,7 @@ from PIL import Image
 
 from cbir.assets import ASSETS
 from cbir.methods import METHODS
-from cbir.web.presenters import picker, tiles, tree, wording
+from cbir.web.presenters import picker, tiles, tree
 from cbir.web.views import search
 from tests.methods import MEASURE_NAMES
 from tests.pictures import save, scene
@@ -34,20 +34,6 @@ def test_every_method_and_measure_has_words_and_a_page(indexed, client):
                 f'<option value="{measure}" selected>{METHODS[by].measure(measure).label}' in page
             )
             assert "Compared 12 of 12 photos" in page
-
-
-@pytest.mark.parametrize(
-    ("measure", "distance", "short"),
-    [
-        ("l1", 0, "100%"),
-        ("l1", 0.001, "99%"),
-        ("l1", 1, "50%"),
-        ("nc", 1.5, "0%"),
-        ("mi", -1, "1.00"),
-    ],
-)
-def test_scores(measure, distance, short):
-    assert wording.score(METHODS["color"].measure(measure), distance).short == short
 
 
 @pytest.mark.parametrize(

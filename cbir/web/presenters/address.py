@@ -1,5 +1,7 @@
 """A search as the address of a page spells it, and what the library answers."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from urllib.parse import urlencode
@@ -10,14 +12,16 @@ from cbir import methods
 from cbir.errors import BadOption
 from cbir.methods import METHODS
 from cbir.methods.base import Method
-from cbir.records import Photo, Result, Status
+from cbir.records import Explanation, Photo, Result, Status
 from cbir.search.choice import choose
-from cbir.search.options import Options, parse_options
+from cbir.search.options import FILTERS, Options, parse_options
 from cbir.search.queries import Colors
 from cbir.web import parameters
 from cbir.web.site import library, site
 
 _PAGE_PARAMETERS = ("photo", "upload", "like", "unlike", "offset", "match")
+_SIDES = ("like", "unlike")
+_MOST_COPIES_UNLIKED = 10  # a search takes only so many examples
 
 
 def tabs(status: Status) -> list[Method]:
@@ -38,11 +42,15 @@ class SearchAddress:
     def from_request(cls) -> "SearchAddress":
         values = parameters.joined(parameters.given())
         # One form holds the measures of all methods, so a choice there overrules what it outdates.
-        if name := values.get("measure"):
-            if (method := METHODS.get(values.get("by", ""))) and not method.measure(name):
-                del values["by"]
-            if not any((found := each.measure(name)) and found.joint for each in METHODS.values()):
-                values.pop("joint", None)
+        method, name = METHODS.get(values.get("by", "")), values.get("measure")
+        if method and name and not method.measure(name):
+            del values["by"]
+        if method or name:
+            with suppress(BadOption):  # the search will say so
+                method, measure = choose({"by": values.get("by"), "measure": name})
+                values["by"] = method.name
+                if not measure.joint:
+                    values.pop("joint", None)
         return cls(values)
 
     def number(self, name: str) -> int:
@@ -87,6 +95,23 @@ class SearchAddress:
             {name: text for name, text in self.values.items() if name not in _PAGE_PARAMETERS}
         )
 
+    def option(self, name: str) -> object:
+        """One option's value, if it has a sound one, whatever is wrong with the others."""
+        with suppress(BadOption):
+            return parse_options({name: self.values.get(name, "")}).get(name)
+        return None
+
+    @property
+    def limits(self) -> list[str]:
+        """The parameters that keep photos out of this search."""
+        names = [*FILTERS, "folder", "max_distance", *["epsilon"] * self.method.windowed]
+        return [name for name in names if name in self.values]
+
+    @property
+    def shows_figures(self) -> bool:
+        """Distances mean something to whoever has chosen the measure, and little to others."""
+        return bool(self.values.keys() & {"measure", "joint"})
+
     @property
     def method(self) -> Method:
         """The method whose tab is open, even if the search fails."""
@@ -111,12 +136,26 @@ class SearchAddress:
             return replace(self, values=self.values | {"by": first.name})
         return self
 
+    def without_lost_examples(self) -> "SearchAddress":
+        """A bookmark may name photos that have been deleted since."""
+        left = {side: [photo.id for photo in library.photos(self.ids(side))] for side in _SIDES}
+        if all(ids == self.ids(side) for side, ids in left.items()):
+            return self
+        values = self.values | {side: _joined(ids) for side, ids in left.items()}
+        return replace(self, values={name: value for name, value in values.items() if value})
+
     def answer(self, k: int) -> Result:
-        options: Options = {"copies_first": self.method.copies_lead}
-        options |= self.options | {"k": k}
-        return library.search(
-            self.query, like=self.ids("like"), unlike=self.ids("unlike"), **options
-        )
+        like, unlike, options = self._arguments(k)
+        return library.search(self.query, like=like, unlike=unlike, **options)
+
+    def explain(self, photo: int, k: int) -> Explanation:
+        like, unlike, options = self._arguments(k)
+        return library.explain(photo, self.picture, like=like, unlike=unlike, **options)
+
+    def _arguments(self, k: int) -> tuple[list[int], list[int], Options]:
+        """The examples stay in the address while a tab is open that cannot use them."""
+        like, unlike = (self.ids(side) if self.method.blend else [] for side in _SIDES)
+        return like, unlike, {"copies_first": self.method.copies_lead, **self.options, "k": k}
 
     def url(self, endpoint: str = "search.results", /, **changes: object) -> str:
         """This search from its first result, with some parameters changed or (None) removed."""
@@ -125,25 +164,33 @@ class SearchAddress:
         return f"{url_for(endpoint)}?{urlencode(pairs, safe=',:')}"
 
     def url_by(self, method: Method) -> str:
-        examples = () if method.blend else ("like", "unlike")
-        return self.url(
-            by=method.name, **dict.fromkeys(("measure", "joint", "max_distance", *examples))
-        )
+        return self.url(by=method.name, measure=None, joint=None, max_distance=None)
 
-    def url_from(self, photo: int | None) -> str:
+    def url_from(self, photo: int | None = None, upload: str | None = None) -> str:
         """The same method and filters for another picture."""
-        query = ("upload", "words", "colors", "region", "like", "unlike")
-        return self.url(photo=photo, **dict.fromkeys(query))
+        dropped = ["words", "colors", "region", *_SIDES]
+        if self.words or "colors" in self.values:  # which have measures and distances of their own
+            dropped += ["measure", "max_distance"]
+        return self.url(photo=photo, upload=upload, **dict.fromkeys(dropped))
+
+    def url_without_limits(self) -> str:
+        return self.url(**dict.fromkeys(self.limits))
 
     def url_without_options(self) -> str:
         return self.url(
             **dict.fromkeys(self.values.keys() - {"photo", "upload", "words", "colors"})
         )
 
-    def url_with_example(self, photo: int, side: str | None) -> str:
-        """With this photo among `like` or `unlike`, or (None) in neither."""
-        examples = {
-            name: [other for other in self.ids(name) if other != photo] + [photo] * (name == side)
-            for name in ("like", "unlike")
-        }
-        return self.url(**{name: ",".join(map(str, ids)) for name, ids in examples.items()})
+    def url_with_example(self, files: Sequence[int], side: str | None) -> str:
+        """With the files of one picture among `like` or `unlike`, or (None) in neither.
+
+        One file is enough to ask for more of it. A copy that was not disliked too would stay.
+        """
+        examples = {name: [id for id in self.ids(name) if id not in files] for name in _SIDES}
+        if side:
+            examples[side] += files[: 1 if side == "like" else _MOST_COPIES_UNLIKED]
+        return self.url(**{name: _joined(ids) for name, ids in examples.items()})
+
+
+def _joined(ids: Sequence[int]) -> str:
+    return ",".join(map(str, ids))

@@ -1,12 +1,12 @@
-"""Scores, dates and durations, in words for people."""
+"""Figures, dates and durations, in words for people."""
 
 import math
 import os
+from collections.abc import Sequence
 from datetime import datetime
-from typing import NamedTuple
+from itertools import accumulate, pairwise
 
 from cbir import periods
-from cbir.methods.base import NamedMeasure
 from cbir.records import Photo
 from cbir.text import counted
 
@@ -38,18 +38,14 @@ SWATCHES = {
 }
 
 
-class Score(NamedTuple):
-    short: str
-    long: str
+def distance(value: float) -> str:
+    return f"{value:z.3f}"
 
 
-def score(measure: NamedMeasure, distance: float) -> Score:
-    """A distance as a percentage of likeness, or in bits where a measure has no natural end."""
-    if measure.bits:
-        return Score(f"{abs(distance):.2f}", f"{abs(distance):.2f} bits {measure.bits}")
-    # Rounded down, so that 100% is kept for what cannot be told apart.
-    percent = math.floor(100 * max(1 - distance / measure.farthest, 0) + 1e-6)
-    return Score(f"{percent}%", f"{percent}% alike")
+def percentages(shares: Sequence[float]) -> list[int]:
+    """Whole ones that add up to 100, for shares that add up to 1."""
+    ends = [round(100 * end) for end in accumulate(shares, initial=0.0)]
+    return [end - start for start, end in pairwise(ends)]
 
 
 def duration(seconds: float) -> str:
