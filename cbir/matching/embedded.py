@@ -36,8 +36,9 @@ def photos_within(screen: Image.Image) -> list[Box]:
     """Their left, top, right and bottom as fractions of the screen, the largest first."""
     planes = _planes(screen)
     on_ground = np.zeros(planes.shape[1:], bool)
-    for color in _grounds(planes)[0]:
-        on_ground |= (np.abs(planes - color[:, None, None]) <= _SPREAD).all(axis=0)
+    for color in _grounds(planes)[0][..., None, None].astype(int):
+        darkest, lightest = np.clip([color - _SPREAD, color + _SPREAD], 0, 255).astype(np.uint8)
+        on_ground |= ((planes >= darkest) & (planes <= lightest)).all(axis=0)
     off_ground = ~tiled(np.logical_or, on_ground, _CELL)
     # A wallpaper may be a gradient. Leaving out all that is smooth costs a photo its sky.
     return _boxes(off_ground, planes) or _boxes(off_ground & (_contrasts(planes) > _SPREAD), planes)
@@ -45,7 +46,7 @@ def photos_within(screen: Image.Image) -> list[Box]:
 
 def _planes(picture: Image.Image) -> Array:
     reduced = picture.reduce(-(-max(picture.size) // SCREEN_SIDE))
-    return np.array([np.asarray(band) for band in reduced.split()], np.int16)
+    return np.stack([np.asarray(band) for band in reduced.split()])
 
 
 def _contrasts(planes: Array) -> Array:

@@ -32,11 +32,18 @@ _LOOK_ALIKES = 16  # the original of a crop, even a brightened one, is nearly al
 _MOST_EMBEDDED = 3  # photos of one screenshot that are searched for
 _ALL_PARTS = LARGE_PARTS, SMALL_PARTS
 
+_NONE_FOUND = (
+    "The likeliest photos were checked, and none is this picture. That is no proof: a very small"
+    " crop, a tilted copy or a heavy edit can be missed."
+)
+_QUERY_IS_BEST = "The photo that you searched with is the best version."
+
 
 class Copies(NamedTuple):
     distances: dict[int, float]  # by id, nearest first; only identical files are at 0
     compared: int
-    best: int | None = None  # None if they are all identical, or the query's own photo is better
+    best: int | None = None  # None if there is only one version, or the best is the query's photo
+    remark: str | None = None
 
 
 class CopySearch:
@@ -64,16 +71,18 @@ class CopySearch:
         whole = self._by_sketch(self._query, self._sketch, self._first_stage, _ALL_PARTS)
         found = whole if whole.copies else self._embedded() or self._by_look(self._query, whole)
         if not (copies := self._of_one_shot(found)):
-            return self._listed(copies)
-        best = winner = judge.best(self._db, copies)
-        nearest_copy = min(copy.distance for copy in copies.values())
+            listed = self._listed(copies)
+            return listed._replace(remark=None if self._identical else _NONE_FOUND)
+        best = judge.best(self._db, copies)
+        # It leads the rest, so it takes the distance of the nearest.
+        distance = min(copy.distance for copy in copies.values())
+        leader = {best: copies.pop(best)._replace(distance=distance)}
+        listed = self._listed(leader | copies)
         # The query's own file is a version too, unless only a part of it was searched for.
-        if self._twins and found is whole:
-            winner = judge.best(self._db, {best: copies[best], self._own[0]: SAME_PIXELS})
-        listed = self._listed({best: copies.pop(best)._replace(distance=nearest_copy)} | copies)
-        return listed._replace(
-            best=best.id if winner == best else next(iter(self._identical), None)
-        )
+        own = {self._own[0]: SAME_PIXELS} if self._twins and found is whole else {}
+        if judge.best(self._db, leader | own) == best:
+            return listed._replace(best=best.id)
+        return listed._replace(best=next(iter(self._identical), None), remark=_QUERY_IS_BEST)
 
     def _listed(self, copies: dict[Photo, Copy]) -> Copies:
         distances = dict.fromkeys(self._identical, 0.0)
@@ -121,7 +130,7 @@ class CopySearch:
             part = Example(partial(cut, screen, box))
             sketch = COPY.descriptor.describe(part.working)
             first_stage = self._nearest(COPY, sketch, _SHORTLIST)
-            found = self._by_look(part, self._by_sketch(part, sketch, first_stage, _ALL_PARTS))
+            found = self._by_look(part, self._by_sketch(part, sketch, first_stage, [LARGE_PARTS]))
             if found.copies:
                 return found
         return None

@@ -59,11 +59,11 @@ class Engine:
         )
         selection = select(db, options, target.entropy if method.windowed else None)
         limit = math.inf if within is None else within
-        example = target.sole_example
+        example, remark = target.sole_example, target.remark
         if example and method.confirms:
             copies = CopySearch(db, self._memory, selection, example).thorough(self._judge)
             matches = [match for match in _as_matches(db, copies, count) if match.distance <= limit]
-            strong, compared = len(matches), copies.compared
+            strong, compared, remark = len(matches), copies.compared, copies.remark
         else:
             matches, strong, compared = self._matches(db, target, selection, count, limit)
             if example and options.get("copies_first"):
@@ -81,7 +81,7 @@ class Engine:
             by=method.name,
             measure=target.named.name,
             entropy=target.entropy,
-            remark=target.remark,
+            remark=remark,
             as_html=partial(notebook.as_html, self._database.path),
         )
 

@@ -197,6 +197,20 @@ def test_no_template_has_inline_script_or_style():
             )
 
 
+def test_the_best_version_is_labelled_and_no_copies_claims_no_proof(library, client, photos):
+    save(scene(3).reduce(2), photos / "small.jpg")
+    library.index(photos)
+    ids = {photo.name: photo.id for photo in library.browse().photos}
+
+    def page(name):
+        return client.get(f"/search?by=copy&photo={ids[name]}").text
+
+    assert all(words in page("small.jpg") for words in ("Best version", "320 × 240"))
+    assert "Best version" not in page("3.jpg")
+    assert "searched with is the best version" in page("3.jpg")
+    assert page("4.jpg").count("That is no proof") == 1
+
+
 def test_copies_are_listed_with_their_paths(indexed, client, photos):
     with (photos / "trip" / "8.jpg").open("rb") as file:
         page = client.post("/search?by=copy", data={"image": file}, follow_redirects=True).text

@@ -51,6 +51,8 @@ def run(arguments: Namespace) -> None:
     else:
         _show_matches(result)
     note(result.summary)
+    for best in (match for match in result if match.best):
+        note(f"The best version has {best.width} × {best.height} pixels: {best.path}")
     if result.remark:
         note(result.remark)
     if result.pending:
