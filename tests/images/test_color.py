@@ -73,7 +73,8 @@ def hdr_avif(levels, transfer):
     samples = (levels * 1023).round().astype(np.uint16)
     options = {"speed": 10, "bitspersample": 10, "primaries": 9, "transfer": transfer, "matrix": 9}
 
-    return bytes(imagecodecs.avif_encode(samples, 95, pixelformat="444", **options))
+    options["pixelformat"] = imagecodecs.AVIF.PIXEL_FORMAT.YUV444
+    return bytes(imagecodecs.avif_encode(samples, 95, **options))
 
 
 def hdr_png(levels, transfer):

@@ -3,6 +3,7 @@
 import struct
 import subprocess
 import sys
+from importlib import import_module
 
 import imagecodecs
 import numpy as np
@@ -152,8 +153,16 @@ def test_jpeg_xl_is_turned_by_its_header(orientation):
 def test_deep_jpeg_xl(mode, dtype):
     need_jxl()
     image = PHOTO.reduce(4).convert(mode)
-    light = light_of(image) * (65535 if dtype == "u2" else 1)  # this encoder says that it is linear
-    picture = images.decode(imagecodecs.jpegxl_encode(light.astype(dtype), effort=1))
+
+    def saved(levels):
+        samples = (levels * (65535 if dtype == "u2" else 1)).astype(dtype)
+        return bytes(imagecodecs.jpegxl_encode(samples, effort=1))
+
+    # Which types this encoder declares to be linear depends on its version.
+    data = saved(np.asarray(image) / 255)
+    if "_Lin".encode("utf-16-be") in bytes(import_module("pillow_jxl").Decoder()(data)[3]):
+        data = saved(light_of(image))
+    picture = images.decode(data)
     assert (picture.bits, picture.alpha) == (8 * np.dtype(dtype).itemsize, None)
     assert difference(picture.image, image) < 1.5
 
