@@ -3,7 +3,7 @@
 // A change is made to the address last asked for, not to the one on show, so none is lost while
 // an answer is on its way.
 
-import { fetchPage, main, morph } from "./page.js";
+import { fetchPage, main, morph, notify } from "./page.js";
 
 const LISTS = ["like", "unlike"];
 const results = () => document.getElementById("results");
@@ -38,6 +38,12 @@ export function upToDate(href, decides = []) {
   return url;
 }
 
+/** Like `upToDate`, on the way to another page: an answer that came now could cancel that. */
+export function leavingFor(href, decides) {
+  latest = null;
+  return upToDate(href, decides);
+}
+
 /** Search again with some parameters changed; an empty one is removed. */
 export function change(parameters) {
   const url = new URL(wanted ?? shown());
@@ -52,7 +58,9 @@ export async function visit(url) {
   main.ariaBusy = true;
   const page = await fetchPage(url, { evenIfRefused: true });
   if (mine !== latest) return;
-  if (!page?.getElementById("results")) return location.assign(url); // it says what is wrong
+  main.ariaBusy = null;
+  if (!page) return notify("cbir does not answer, so these results are out of date. Is it running?");
+  if (!page.getElementById("results")) return location.assign(url); // it says what is wrong
   const address = new URL(page.getElementById("results").dataset.address, location);
   if (address.href !== shown().href) history.pushState(null, "", address);
   inHistory = location.search;
@@ -64,5 +72,4 @@ export async function visit(url) {
 }
 
 addEventListener("popstate", () => location.search !== inHistory && location.reload());
-addEventListener("beforeunload", () => (latest = null));
 addEventListener("pageshow", (event) => event.persisted && wanted && visit(wanted));

@@ -1,4 +1,4 @@
-// Buttons that ask first, the guard against sending a form twice, and the button that copies a path.
+// Buttons that ask first, a guard against sending a form twice, and the button that copies a path.
 
 import { on } from "./page.js";
 
@@ -9,6 +9,7 @@ on("submit", "[data-confirm]", (event, form) => {
 // The second click of a double one may fall on the same button, or on the next page's.
 let isSecondClick = false;
 addEventListener("click", (event) => (isSecondClick = event.detail > 1), true);
+addEventListener("keydown", () => (isSecondClick = false), true);
 
 const SENDING_MS = 10_000; // a form that starts a download leaves its page where it is
 let sent = null;
@@ -20,7 +21,7 @@ addEventListener("submit", (event) => {
   if (isSecondClick || isRepeat) event.preventDefault();
   else sent = { by, at: event.timeStamp };
 });
-addEventListener("pageshow", () => (sent = null));
+for (const type of ["pageshow", "input"]) addEventListener(type, () => (sent = null));
 
 on("click", "[data-copy]", async (event, button) => {
   const path = button.previousElementSibling;

@@ -1,6 +1,6 @@
 // The controls of a search. A method or a filter applies as soon as it is chosen.
 
-import { change, upToDate, visit } from "./address.js";
+import { change, leavingFor, upToDate, visit } from "./address.js";
 import { isPlain, on } from "./page.js";
 
 const STEP = 0.1; // bits of entropy to a bar of the plot
@@ -43,12 +43,12 @@ on("click", "[data-stay], #filters a, .examples a, .query p a", (event, link) =>
 
 // These leave the page, and take along what was set a moment ago.
 on("click", "#results .picture", (event, link) => {
-  link.href = upToDate(link.href, OF_THE_PICTURE);
+  if (isPlain(event)) link.href = leavingFor(link.href, OF_THE_PICTURE);
 });
 on("submit", "#words", (event, form) => {
   event.preventDefault();
   const url = `${form.action}?${new URLSearchParams(new FormData(form))}`;
-  location.assign(upToDate(url, ["by", "measure", "joint", "epsilon"]));
+  location.assign(leavingFor(url, ["by", "measure", "joint", "epsilon"]));
 });
 
 // A tile of several copies opens into a tile for each.

@@ -1,6 +1,6 @@
 // A picture that is chosen, dropped anywhere or pasted starts a search.
 
-import { upToDate } from "./address.js";
+import { leavingFor } from "./address.js";
 import { notify, on } from "./page.js";
 
 const veil = document.getElementById("veil");
@@ -16,7 +16,7 @@ function search(file) {
   const form = document.getElementById("upload");
   if (file.size >= form.dataset.maxBytes) return notify(form.dataset.tooLarge);
   document.activeElement.blur(); // which applies what was typed there
-  form.action = upToDate(form.action);
+  form.action = leavingFor(form.action);
   const transfer = new DataTransfer();
   transfer.items.add(file);
   form.elements.image.files = transfer.files;
