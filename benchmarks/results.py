@@ -21,7 +21,9 @@ SCALES = (0.8, 0.5, 0.33)
 
 def weak_matches(library, photos, queries):
     folders = {photo.id: Path(photo.path).parent for photo in photos}
-    print("| Method | Shown, at the median | Right answers of the first page shown |\n|---|--:|--:|")
+    print(
+        "| Method | Shown, at the median | Right answers of the first page shown |\n|---|--:|--:|"
+    )
     for method in (each for each in in_order() if not (each.model or each.confirms)):
         shown, right = [], []
         for query in queries:

@@ -51,16 +51,6 @@ on("submit", "#words", (event, form) => {
   location.assign(leavingFor(url, ["by", "measure", "joint", "epsilon"]));
 });
 
-// A tile of several copies opens into a tile for each.
-on("click", ".tile .copies", (event, link) => {
-  if (!isPlain(event)) return;
-  event.preventDefault();
-  const tile = link.closest(".tile");
-  tile.after(tile.querySelector("template").content);
-  tile.querySelector(".picture").focus({ preventScroll: true });
-  link.remove();
-});
-
 // While the slider moves, the plot and an estimate follow it; its far end is "off".
 on("input", "#window [type=range]", (event, slider) => {
   const plot = slider.closest("#window");

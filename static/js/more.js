@@ -1,6 +1,6 @@
-// Brings in the next page of photos before the end of this one is reached.
+// Brings in more tiles: the next page before the end of this one is reached, and folded copies.
 
-import { fetchPage, notify, on, onEveryVisit } from "./page.js";
+import { fetchPage, isPlain, notify, on, onEveryVisit } from "./page.js";
 
 const nextLink = () => document.querySelector("#more a");
 const nearEnd = new IntersectionObserver((entries) => entries.at(-1).isIntersecting && showMore(), {
@@ -45,6 +45,16 @@ export function showMore() {
 on("click", "#more a", (event) => {
   event.preventDefault();
   showMore();
+});
+
+// A tile of several copies opens into a tile for each.
+on("click", ".tile .copies", (event, link) => {
+  if (!isPlain(event)) return;
+  event.preventDefault();
+  const tile = link.closest(".tile");
+  tile.after(tile.querySelector("template").content);
+  tile.querySelector(".picture").focus({ preventScroll: true });
+  link.remove();
 });
 
 onEveryVisit(watch);

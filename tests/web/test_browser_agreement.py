@@ -116,6 +116,7 @@ def test_copies_are_one_tile_that_opens_and_that_minus_removes_whole(ids, page):
     page.get_by_role("link", name="Same colors").click()
     expect(tiles).to_have_count(1)
     unfold(page)
+    expect(tiles.locator("template")).to_have_js_property("content.childElementCount", 2)
     tiles.get_by_label("Less like this").click()
     expect(tiles).to_have_count(0)
     page.get_by_label("Remove 8.jpg").click()

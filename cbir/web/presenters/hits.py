@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from cbir.records import Kind, Match, Result
-from cbir.web.presenters.tiles import Tile, tiles
+from cbir.web.presenters.tiles import Tile, folded, tiles
 from cbir.web.site import library
 
 LOOK_AHEAD = 30  # matches past a page's end, among which its pictures may have copies
@@ -38,15 +38,15 @@ def hits(result: Result, query_digest: str | None, start: int, stop: int) -> lis
     return found
 
 
-def folded(listed: list[Hit], stop: int) -> tuple[list[Hit], int]:
-    """A tile for each picture that ranks before `stop`, and the rank at which the next page starts.
+def folded_page(listed: list[Hit], stop: int) -> tuple[list[Hit], int]:
+    """A hit for each picture that ranks before `stop`, and the rank at which the next page starts.
 
     The page grows until it parts no picture from its copies.
     """
     by_id = {hit.tile.photo.id: hit for hit in listed}
     shown = []
-    for files in library.fold(list(by_id)):
-        best, *copies = group = [by_id[photo.id] for photo in files]
+    for tile in folded(hit.tile for hit in listed):
+        best, *copies = group = [by_id[each.photo.id] for each in (tile, *tile.copies)]
         if min(hit.rank for hit in group) >= stop:
             break
         stop = max(stop, *(hit.rank + 1 for hit in group))

@@ -4,10 +4,11 @@ import math
 import os
 from bisect import bisect
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from cbir.records import Photo
+from cbir.web.site import library
 
 # Width in hundredths of the height. Pages may not carry styles, so static/css/shapes.css has a
 # class for each of these; a photo between two of them loses a sliver at its edges.
@@ -22,6 +23,7 @@ _BETWEEN = [math.sqrt(narrower * wider) for narrower, wider in pairwise(SHAPES)]
 class Tile:
     photo: Photo
     raw: Photo | None = None  # the RAW file of the same shot
+    copies: list["Tile"] = field(default_factory=list)  # folded behind it
 
     @property
     def shape(self) -> int:
@@ -42,3 +44,10 @@ def tiles(photos: Iterable[Photo]) -> list[Tile]:
             made.append(Tile(photo))
             single[stem, is_raw] = made[-1]
     return made
+
+
+def folded(listed: Iterable[Tile]) -> list[Tile]:
+    """One tile for each picture: that of its best file, with the others behind it."""
+    by_id = {tile.photo.id: tile for tile in listed}
+    pictures = ([by_id[photo.id] for photo in files] for files in library.fold(list(by_id)))
+    return [replace(best, copies=copies) for best, *copies in pictures]

@@ -8,7 +8,7 @@ from cbir.errors import Unavailable
 from cbir.records import Phrase
 from cbir.search.options import Filters
 from cbir.web.parameters import with_parameters
-from cbir.web.presenters.tiles import tiles
+from cbir.web.presenters.tiles import folded, tiles
 from cbir.web.site import library
 
 routes = Blueprint("find", __name__)
@@ -50,7 +50,7 @@ def results(
         named=tiles(named.photos),
         next=named.next,
         asks_model=asks_model,
-        showing=tiles(showing),
+        showing=folded(tiles(showing)),
         result=result,
         problem=problem,
     )

@@ -8,7 +8,7 @@ from cbir.errors import BadOption, CbirError, Unavailable
 from cbir.records import Result
 from cbir.web.presenters import plots, tree
 from cbir.web.presenters.address import SearchAddress, tabs
-from cbir.web.presenters.hits import LOOK_AHEAD, Hit, folded, hits
+from cbir.web.presenters.hits import LOOK_AHEAD, Hit, folded_page, hits
 from cbir.web.problems import status_of
 from cbir.web.site import library, site
 
@@ -92,5 +92,5 @@ def _page(address: SearchAddress, result: Result, start: int) -> tuple[list[Hit]
     if methods.METHODS[result.by].confirms:  # whoever asks for copies wants to see each
         shown = hits(result, address.digest, start, stop)
     else:
-        shown, stop = folded(hits(result, address.digest, start, stop + LOOK_AHEAD), stop)
+        shown, stop = folded_page(hits(result, address.digest, start, stop + LOOK_AHEAD), stop)
     return shown, stop if stop < min(len(result.matches), MAX_RESULTS) else None
