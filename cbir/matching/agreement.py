@@ -18,11 +18,12 @@ _FAINTEST = 0.5  # less detail than this is the rounding of a blank or dark pict
 _FEWEST_TILES = 12  # with any detail; fewer can agree by chance
 # The correlation that is needed, by the strength of the detail: about what half size at JPEG
 # quality 30 leaves of it. Only a hazy or night photo has the first strength.
-_CORRELATION = {1: 0.55, 4: 0.82}
-_NEARLY_WHOLE = 0.8  # a smaller share had many places to match in, so faintness is no excuse
-# The drift in pixels that is allowed, by the correlation. Noise passes for drift, so a clean pair
-# gets less. Between two shots, parallax, roll and a zoom lens move some parts by more.
-_DRIFT = {0.93: 0.27, 0.985: 0.18}
+_CORRELATION = {1.0: 0.55, 4.0: 0.82}
+_DRIFT = 0.25  # pixels; between two shots, parallax and roll move some parts by more
+# A smaller share had many places to match in, so faintness is no excuse. And a zoom lens can pass
+# for a crop, so it gets only the drift that its noise explains, by the correlation.
+_NEARLY_WHOLE = 0.8
+_DRIFT_OF_PART = {0.94: _DRIFT, 0.985: 0.18}
 
 _STRAY_TILES = 2  # may conflict, as under a small time stamp; someone who moved covers more
 _NOISE = 3  # of detail that JPEG adds or removes anywhere
@@ -49,10 +50,10 @@ def agreement(overlay: Overlay) -> float | None:
     tiles = _Tiles(overlay, _SIDE, _TILE)
     if tiles.distinct < _FEWEST_TILES:
         return None
-    strength = tiles.strength if overlay.share > _NEARLY_WHOLE else np.inf
-    if tiles.correlation < _limit(_CORRELATION, strength):
+    whole = overlay.share > _NEARLY_WHOLE
+    if tiles.correlation < _limit(_CORRELATION, tiles.strength if whole else np.inf):
         return None
-    if tiles.drift() > _limit(_DRIFT, tiles.correlation):
+    if tiles.drift() > (_DRIFT if whole else _limit(_DRIFT_OF_PART, tiles.correlation)):
         return None
     page = all(map(is_page, tiles.planes))
     if tiles.conflicts(page) > _STRAY_TILES:
@@ -62,7 +63,7 @@ def agreement(overlay: Overlay) -> float | None:
     return tiles.correlation
 
 
-def _limit(limits: dict[int, float] | dict[float, float], at: float) -> float:
+def _limit(limits: dict[float, float], at: float) -> float:
     return float(np.interp(at, list(limits), list(limits.values())))
 
 

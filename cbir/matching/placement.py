@@ -18,7 +18,7 @@ _SAME_LAYOUT = 0.95  # a cosine that resizing, compression and changes of tone s
 # is nearly always the one, so it needs less. Unrelated pictures seldom reach the last figure.
 _EDGES_NEEDED = {0: 0.45, 1: 0.56, 6: 0.7}
 _TURNED_ROWS = 2  # how many rows are also tried cropped and turned at once; each costs seven more
-_CAPTION_PULL = 0.3  # of a side; a caption's bar is no higher
+_CAPTION_PULL = 0.4  # of a side; a caption's bar moves a box no further
 
 
 class Placement(NamedTuple):

@@ -130,7 +130,7 @@ class CopySearch:
             part = Example(partial(cut, screen, box))
             sketch = COPY.descriptor.describe(part.working)
             first_stage = self._nearest(COPY, sketch, _SHORTLIST)
-            found = self._by_look(part, self._by_sketch(part, sketch, first_stage, [LARGE_PARTS]))
+            found = self._by_look(part, self._by_sketch(part, sketch, first_stage, _ALL_PARTS))
             if found.copies:
                 return found
         return None

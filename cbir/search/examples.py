@@ -51,7 +51,9 @@ class Example:
     def vector(self, db: Connection, stored: StoredMethod) -> Array:
         descriptor, vector_set = stored.method.descriptor, stored.vector_set
         kept = self.photo and vector_set and vectors.get(db, vector_set, self.photo.id)
-        return np.frombuffer(kept, descriptor.dtype) if kept else descriptor.describe(self.working)
+        if kept:
+            return np.frombuffer(kept, descriptor.dtype)
+        return self.working.shared(descriptor.describe)
 
     @cached_property
     def entropy(self) -> float:
