@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from cbir.methods import METHODS
 from cbir.web.views import search
 from tests.pictures import save, scene
+from tests.test_words import show_a_dog
 from tests.web.checks import assert_accessible, ids_by_name, unfold
 
 SEARCHES = 24
@@ -121,3 +122,12 @@ def test_copies_are_one_tile_that_opens_and_that_minus_removes_whole(ids, page):
     expect(tiles).to_have_count(0)
     page.get_by_label("Remove 8.jpg").click()
     expect(tiles.get_by_label("Show all 3 copies")).to_have_count(1)
+
+
+def test_the_search_box_folds_copies_too(ids, indexed, tiny_model, page):
+    indexed.index(subject=tiny_model)
+    show_a_dog(indexed, {ids["twin-1.jpg"]: 0.15, ids["1.jpg"]: 0.14})
+    page.goto("/find?q=a dog")
+    expect(page.locator(".tile")).to_have_id(f"photo-{ids['1.jpg']}")
+    page.get_by_label("Show all 2 copies").click()
+    expect(page.locator(".tile")).to_have_count(2)
