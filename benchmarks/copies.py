@@ -17,7 +17,7 @@ from random import Random
 
 import imagehash
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageFilter, ImageOps
 
 from benchmarks.edits import EDITS, forwarded, jpeg, scaled
 from benchmarks.screenshots import screenshot
@@ -34,6 +34,9 @@ VERSIONS = {
         EDITS[name] for name in ("cropped to 80%", "border", "caption")
     ],
     "a brightened and a recompressed copy": [EDITS["brightened"], lambda image, _: jpeg(image, 50)],
+    "a smaller, sharpened copy": [
+        lambda image, _: jpeg(scaled(image, 0.8).filter(ImageFilter.UnsharpMask(1, 120, 0)))
+    ],
     "an enlargement": [lambda image, _: jpeg(scaled(image, 2), 90)],
     "an enlarged small copy": [lambda image, _: jpeg(scaled(scaled(image, 0.5), 3), 90)],
     "an enlarged forward": [lambda image, random: jpeg(scaled(forwarded(image, random), 2), 90)],

@@ -8,6 +8,7 @@ from PIL import Image, ImageEnhance, ImageFilter, ImageOps
 from cbir import sample
 from tests.pictures import save, scene
 from tests.test_copies import captioned
+from tests.test_pattern import photo
 
 SOURCE = scene(3, (480, 360))
 VERSIONS = {
@@ -52,6 +53,14 @@ def test_an_enlargement_does_not_lead_its_source(library, folder):
         )
     library.index(folder)
     assert found(library, FORWARD) == [("source", True), ("enlarged", False)]
+
+
+def test_an_enlarged_small_copy_does_not_lead_the_source(library, tmp_path):
+    source = photo("china")
+    save(source, tmp_path / "folder" / "source.jpg", quality=90)
+    enlarged = source.reduce(2).resize((source.width * 2, source.height * 2))
+    library.index(save(enlarged, tmp_path / "folder" / "enlarged.jpg").parent)
+    assert found(library, source.reduce(2)) == [("source", True), ("enlarged", False)]
 
 
 def test_no_copy_is_marked_if_the_query_is_better(library, folder):

@@ -5,12 +5,12 @@ from sqlite3 import Connection
 
 from cbir.errors import BadPicture
 from cbir.matching.confirmation import Copy
-from cbir.matching.versions import Advantage, Comparison, apparent_rank, best_first
+from cbir.matching.softness import is_enlarged
+from cbir.matching.versions import Advantage, apparent_rank, best_first
 from cbir.matching.views import View, fullest
 from cbir.records import Photo
 from cbir.search.contents import Content, compare, second_is_better, turn_between
 from cbir.search.examples import thumbnail_of
-from cbir.store import comparisons
 from cbir.workers import Workers
 
 _MOST_COMPARISONS = 4  # of files for one search; at 12 megapixels each takes about half a second
@@ -22,7 +22,7 @@ class Judge:
 
     def __init__(self, workers: Workers) -> None:
         self._workers = workers
-        self._known: dict[tuple[bytes, bytes], Comparison | None] = {}
+        self._known: dict[tuple[str, str], bool] = {}
 
     def best(self, db: Connection, copies: Mapping[Photo, Copy]) -> Photo:
         # Of identical files, one that is at hand stands for all.
@@ -34,43 +34,47 @@ class Judge:
         views = fullest([View(one, copies[one], thumbnail_of(db, one.id)) for one in photos])
         # Among equals, an edit is the one that is less like the query.
         views.sort(key=lambda v: (apparent_rank(v.photo), v.copy.turn != 0, v.copy.difference))
-        return self._unbeaten(db, views).photo
+        return self._unbeaten(db, [view.photo for view in views])
 
-    def _unbeaten(self, db: Connection, views: list[View]) -> View:
+    def _unbeaten(self, db: Connection, photos: list[Photo]) -> Photo:
         """The first that is not shown to be made from another, as an enlargement is."""
         leader, rival = 0, 1
         for _ in range(_MOST_COMPARISONS):
-            if rival == len(views):
+            if rival == len(photos):
                 break
-            if self._beats(db, views[rival], views[leader]):
+            if self._beats(db, photos[rival], photos[leader]):
                 leader, rival = leader + 1, leader + 2
             else:
                 rival += 1
-        return views[leader]
+        return photos[leader]
 
-    def _beats(self, db: Connection, rival: View, leader: View) -> bool:
-        from_camera = leader.photo.camera is not None
-        if from_camera and rival.photo.camera is None:  # the one with the tags came first
+    def _beats(self, db: Connection, rival: Photo, leader: Photo) -> bool:
+        if leader.camera and not rival.camera:  # the one with the tags came first
             return False
-        first, second = Content.of(db, leader.photo.id), Content.of(db, rival.photo.id)
-        if not (first and second and (found := self._comparison(db, first, second))):
-            return False
-        # Either the larger is a blurred enlargement, or the smaller was sharpened. The files
-        # cannot tell which, but such an edit is the one that is less like the query.
-        sharper = Advantage.SHARPNESS in found.second and Advantage.SOURCE not in found.first
-        if sharper and not from_camera and rival.copy.distance < leader.copy.distance:
-            return True
-        return second_is_better(found, first, second)
+        key = rival.digest, leader.digest
+        if (beats := self._known.get(key)) is None:
+            first, second = Content.of(db, leader.id), Content.of(db, rival.id)
+            if not (first and second) or turn_between(first, second) is None:
+                return False
+            try:
+                beats = self._workers.call(_has_more_detail, second, first)
+            except BadPicture:  # its drive is away, or it has changed
+                return False
+            self._known = (self._known if len(self._known) < _REMEMBERED else {}) | {key: beats}
+        return beats
 
-    def _comparison(self, db: Connection, first: Content, second: Content) -> Comparison | None:
-        key = first.digest, second.digest
-        known = comparisons.among(db, key) | self._known
-        if key in known:
-            return known[key]
-        try:
-            edited = turn_between(first, second) is None
-            found = None if edited else self._workers.call(compare, first, second)
-        except BadPicture:  # its drive is away, or it has changed
-            return None
-        self._known = (self._known if len(self._known) < _REMEMBERED else {}) | {key: found}
-        return found
+
+def _has_more_detail(rival: Content, leader: Content) -> bool:
+    """Runs in a worker. The leader has at least as many pixels."""
+    found = compare(leader, rival)
+    if found and second_is_better(found, leader, rival):
+        return True
+    if found and (Advantage.SOURCE in found.first or Advantage.UNPROVEN not in found.second):
+        return False
+    # Neither was made from the other, which a person must settle before anything is deleted.
+    larger, smaller = leader.version(), rival.version()
+    return (
+        larger.facts.camera is None  # a lens may be soft, but it made up no pixels
+        and larger.pixels > smaller.pixels
+        and is_enlarged(larger.picture.image, smaller.picture.image)
+    )
