@@ -24,6 +24,18 @@ def found(library, **options):
     return [Path(match.path) for match in library.search(scene(0), by="color", **options).matches]
 
 
+class Before(Progress):
+    """Does something once, as a stage begins."""
+
+    def __init__(self, stage, act):
+        super().__init__()
+        self._acts = {stage: act}
+
+    def begin(self, stage, total=None):
+        self._acts.pop(stage, lambda: None)()
+        super().begin(stage, total)
+
+
 class After(Progress):
     """Does something after the first commit of a stage."""
 

@@ -17,6 +17,7 @@ from cbir import Library
 from cbir.errors import BadLibrary
 from cbir.signals import STOP_SIGNALS
 from tests.pictures import fingerprint, save, scene
+from tests.privileges import mounted
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and file modes")
 
@@ -88,13 +89,8 @@ def test_fifty_kills_lose_nothing_that_was_committed(many, tmp_path):
     assert whole_photos(path) == MANY
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="mounts a tmpfs")
 def test_a_full_disk_leaves_the_file_whole(many, tmp_path):
-    disk = tmp_path / "disk"
-    disk.mkdir()
-    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=5m", "none", disk]).returncode:
-        pytest.skip("not allowed to mount a file system")
-    try:
+    with mounted(tmp_path / "disk", options="size=5m") as disk:
         command = [sys.executable, "-c", INDEXER, disk / "full.db", many]
         indexer = subprocess.run(command, capture_output=True, text=True)
         assert "its disk is full" in indexer.stderr
@@ -102,8 +98,6 @@ def test_a_full_disk_leaves_the_file_whole(many, tmp_path):
         assert whole_photos(disk / "full.db") == int(indexer.stdout.split()[-1]) > 0
         assert cbir("index", "--db", disk / "full.db").wait() == 0
         assert whole_photos(disk / "full.db") == MANY
-    finally:
-        subprocess.run(["umount", disk], check=True)
 
 
 @posix_only

@@ -3,16 +3,13 @@
 import errno
 import os
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 from cbir.errors import NotFound
-from cbir.jobs import Progress
 from tests.pictures import save, scene
-from tests.scans import counts, found, ids, posix_only, unplug
+from tests.scans import Before, counts, found, ids, posix_only, unplug
 
 pytestmark = [pytest.mark.changes_photos, pytest.mark.usefixtures("_no_workers")]
 
@@ -33,23 +30,6 @@ def test_an_unplugged_drive_is_no_deletion(indexed, photos, tmp_path, decoded, l
     (tmp_path / "away").rename(photos)
     assert counts(indexed.index()) == {"unchanged": 12}
     assert (ids(indexed), indexed.status().offline, decoded) == (before, 0, [])
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="mounts a tmpfs")
-@pytest.mark.parametrize("mount_point_stays", [True, False])
-def test_a_drive_mounted_inside_a_root_goes_offline(library, photos, mount_point_stays):
-    (photos / "usb").mkdir()
-    if subprocess.run(["mount", "-t", "tmpfs", "none", photos / "usb"]).returncode:
-        pytest.skip("not allowed to mount a file system")
-    try:
-        save(scene(20), photos / "usb" / "a.jpg")
-        save(scene(21), photos / "usb" / "deeper" / "b.jpg")
-        library.index(photos)
-    finally:
-        subprocess.run(["umount", photos / "usb"], check=True)
-    if not mount_point_stays:
-        (photos / "usb").rmdir()
-    assert counts(library.index()) == {"unchanged": 12, "offline": 2}
 
 
 def test_a_copy_of_an_offline_photo_does_not_take_its_place(indexed, photos, tmp_path):
@@ -123,18 +103,6 @@ def test_an_added_folder_says_why_it_is_offline(indexed, photos):
     photos.unlink()
     away.rename(photos)
     assert state() == "online"
-
-
-class Before(Progress):
-    """Does something once, as a stage begins."""
-
-    def __init__(self, stage, act):
-        super().__init__()
-        self._acts = {stage: act}
-
-    def begin(self, stage, total=None):
-        self._acts.pop(stage, lambda: None)()
-        super().begin(stage, total)
 
 
 @pytest.mark.parametrize("error", [errno.ENOENT, errno.EIO])

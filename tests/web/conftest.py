@@ -2,6 +2,7 @@ import os
 import shutil
 import threading
 from contextlib import ExitStack, contextmanager
+from functools import partial
 
 import pytest
 from waitress import wasyncore
@@ -94,7 +95,8 @@ def url(app):
 
 
 @pytest.fixture(scope="package")
-def browser():
+def launch():
+    """Starts a Chromium."""
     executable = os.environ.get("CBIR_CHROMIUM") or next(
         filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
     )
@@ -105,7 +107,12 @@ def browser():
 
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=executable)
+        yield partial(playwright.chromium.launch, executable_path=executable)
+
+
+@pytest.fixture(scope="package")
+def browser(launch):
+    return launch()
 
 
 @pytest.fixture

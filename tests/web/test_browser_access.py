@@ -8,30 +8,38 @@ from playwright.sync_api import expect
 from cbir import Library
 from cbir.store import format
 from cbir.web.views import backup
+from tests.web.checks import PHONE
 from tests.web.conftest import running
 
 
-def test_nothing_opens_from_the_cache_after_logging_out(indexed, make_app, open_page):
-    app = make_app(indexed, password="secret")
+@pytest.fixture(params=[[], ["--disable-back-forward-cache"]], ids=["from disk", "from memory"])
+def phone(request, launch, indexed, make_app):
+    """A page that reaches cbir by a name and plain HTTP, where browsers ignore Clear-Site-Data."""
+    by_name = "--host-resolver-rules=MAP photos.test 127.0.0.1"
+    with (
+        running(make_app(indexed, password="secret")) as url,
+        launch(args=[by_name, "--no-proxy-server"], ignore_default_args=request.param) as browser,
+    ):
+        yield browser.new_page(base_url=url.replace("127.0.0.1", "photos.test"), **PHONE)
 
-    @app.after_request
-    def as_on_a_home_network(response):  # where browsers ignore this header
-        response.headers.pop("Clear-Site-Data", None)
-        return response
 
-    with running(app) as url:
-        page = open_page(expected_status=401, base_url=url)
-        page.goto("/admin")
-        page.get_by_label("Password").fill("secret")
-        page.get_by_role("button", name="Log in").click()
-        fetch_preview = "fetch('/photos/1/preview?v=1').then(r => r.blob().then(() => r.status))"
-        expect(page.get_by_role("button", name="Log out")).to_be_visible()
-        assert page.evaluate(fetch_preview) == 200
-        page.get_by_role("button", name="Log out").click()
-        page.wait_for_url("**/login")
-        assert page.evaluate(fetch_preview) == 401
-        page.go_back(wait_until="commit")
-        page.wait_for_url(f"{url}/login?next=/admin")
+def test_back_shows_a_phone_nothing_after_logging_out(phone):
+    fetch_preview = "fetch('/photos/1/preview?v=1').then(r => r.blob().then(() => r.status))"
+    visited = ["/browse", "/photos/1/preview", "/admin"]
+    phone.goto(visited[0])
+    assert not phone.evaluate("isSecureContext")
+    phone.get_by_label("Password").fill("secret")
+    phone.get_by_role("button", name="Log in").tap()
+    expect(phone.locator(".tile")).to_have_count(12)
+    assert phone.evaluate(fetch_preview) == 200
+    for path in visited[1:]:
+        phone.goto(path)
+    phone.get_by_role("button", name="Log out").tap()
+    phone.wait_for_url("**/login")
+    assert phone.evaluate(fetch_preview) == 401
+    for path in reversed(visited):
+        phone.evaluate("history.back()")
+        phone.wait_for_url(f"/login?next={path}")
 
 
 @pytest.fixture

@@ -3,16 +3,15 @@
 import os
 import socket
 import sys
-from contextlib import contextmanager
 
 import pytest
 
 from cbir.web.auth import accounts, key
+from tests.privileges import STRANGER, acting_as
 from tests.web.conftest import running
 from tests.web.test_access import HTML, guarded_addresses
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells who connects")
-STRANGER = 54321
 
 
 @pytest.fixture(params=[accounts._ask_the_kernel, accounts._read_the_table])
@@ -20,17 +19,6 @@ def _each_lookup(request, monkeypatch):
     if request.param is accounts._ask_the_kernel and accounts._working_lookup() != request.param:
         pytest.skip("this kernel has no sock_diag")
     monkeypatch.setattr(accounts, "_working_lookup", lambda: request.param)
-
-
-@contextmanager
-def acting_as(uid):
-    if os.geteuid() != 0:
-        pytest.skip("only root can act as another account")
-    os.seteuid(uid)
-    try:
-        yield
-    finally:
-        os.seteuid(0)
 
 
 def status(client, url):
