@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cbir.measures.base import Array, Measure, Rows
-from cbir.measures.kernels import dots, squares
+from cbir.measures.kernels import Packed, dots, squares
 
 
 def quantize(direction: Array) -> NDArray[np.int8]:
@@ -23,17 +23,37 @@ def blend_directions(vectors: Array, weights: Array) -> NDArray[np.int8]:
     return quantize(weights @ unit(vectors))
 
 
+def cosines_between(vectors: Array) -> NDArray[np.float32]:
+    """Of each int8 row with each. Products of bytes take half the time of those of floats."""
+    cosines = Packed(vectors).dots(vectors).astype(np.float32)
+    scales = 1 / np.sqrt(np.maximum(cosines.diagonal(), 1))
+    cosines *= scales
+    cosines *= scales[:, None]
+    return cosines
+
+
 def _inverse_lengths(vectors: Array) -> NDArray[np.float64]:
     return 1 / np.sqrt(np.maximum(squares(vectors), 1))
+
+
+def _rough_inverse_lengths(vectors: Array) -> NDArray[np.float32]:
+    return _inverse_lengths(vectors).astype(np.float32)
 
 
 class Angle(Measure):
     """1 − cos(query, row), from 0 to 2. Sums of int8 products are exact."""
 
-    def distances(self, vectors: Array) -> NDArray[np.float64]:
-        return self.bounds(Rows(vectors))
+    def __init__(self, query: Array) -> None:
+        super().__init__(query)
+        self._inverse_length = float(_inverse_lengths(query[None])[0])
 
-    def bounds(self, rows: Rows) -> NDArray[np.float64]:
-        cosines = dots(self.query, rows.vectors) * rows.derived(_inverse_lengths)
-        cosines *= _inverse_lengths(self.query[None])
+    def distances(self, vectors: Array) -> NDArray[np.float64]:
+        cosines = dots(self.query, vectors) * _inverse_lengths(vectors) * self._inverse_length
         return np.asarray(np.maximum(1 - cosines, 0))
+
+    def bounds(self, rows: Rows) -> NDArray[np.float32]:
+        """The distance itself, in single precision."""
+        cosines = dots(self.query, rows.vectors, "float32")
+        cosines *= rows.derived(_rough_inverse_lengths)
+        cosines *= self._inverse_length
+        return np.asarray(np.subtract(1, cosines, out=cosines))

@@ -1,17 +1,18 @@
 """Histograms as distributions: entropy difference, relative entropy and its maximum, in bits."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
 from cbir.measures.base import Array, Measure, Rows
-from cbir.measures.columns import by_bin, heaviest
+from cbir.measures.columns import Columns, heaviest
 from cbir.measures.histograms import TOTAL, entropy, in_chunks
 
 # Both histograms are mixed with this much of the uniform one, so that no bin is empty.
 SMOOTHING = 0.01
 _FLOAT32_SLACK = 1e-4
 _MOST_HEAVY = 64
-_CHUNK = 2048
 
 
 def _entropies(vectors: Array) -> Array:
@@ -44,7 +45,6 @@ class RelativeEntropy(Measure):
         self._total = TOTAL / (1 - SMOOTHING)
         self._padded = query + self._padding
         self._heavy = heaviest(query, 0.9)[:_MOST_HEAVY]
-        self._merged_query = self._merge(query[self._heavy])
 
     def distances(self, vectors: Array) -> NDArray[np.float64]:
         padded = vectors + self._padding
@@ -56,28 +56,25 @@ class RelativeEntropy(Measure):
 
     def bounds(self, rows: Rows) -> NDArray[np.float32]:
         """The divergence with all light bins merged into one, which can only lower it."""
-        columns = rows.derived(by_bin)
-        starts = range(0, columns.shape[1], _CHUNK)
-        most = [self._merged(columns[self._heavy, start : start + _CHUNK]) for start in starts]
-        return np.asarray(np.concatenate(most) / self._total - _FLOAT32_SLACK)
+        columns = rows.derived(Columns)
+        forward, backward = np.zeros((2, columns.rows), np.float32)
+        for padded, own in self._merged(columns):
+            ratios = padded * np.float32(1 / own)
+            np.log2(ratios, out=ratios)
+            if self.both_ways:
+                backward += np.multiply(padded, ratios, out=padded)
+            forward -= np.multiply(ratios, own, out=ratios)
+        return np.asarray(np.maximum(forward, backward) / self._total - _FLOAT32_SLACK)
 
-    def _merged(self, heavy: Array) -> Array:
-        padded = self._merge(heavy)
-        query = self._merged_query
-        logs = np.log2(padded)
-        divergence = query @ np.log2(query) - query @ logs
-        if self.both_ways:
-            backward = np.einsum("ij,ij->j", padded, logs) - np.log2(query) @ padded
-            divergence = np.maximum(divergence, backward)
-        return np.asarray(divergence)
-
-    def _merge(self, heavy: Array) -> NDArray[np.float32]:
-        """The padded counts of the heavy bins (the first axis), and of all others as one."""
-        merged = np.empty((len(heavy) + 1, *heavy.shape[1:]), np.float32)
-        merged[:-1], merged[-1] = heavy, TOTAL - heavy.sum(axis=0, dtype=np.uint16)
-        merged[:-1] += self._padding
-        merged[-1] += self._padding * (len(self.query) - len(heavy))
-        return merged
+    def _merged(self, columns: Columns) -> Iterator[tuple[Array, float]]:
+        """The rows' padded counts and the query's, of each heavy bin and of all others as one."""
+        light = np.full(columns.rows, TOTAL, np.uint16)
+        for heavy in self._heavy:
+            column = columns[heavy]
+            light -= column
+            yield column + np.float32(self._padding), float(self._padded[heavy])
+        padding = self._padding * (len(self.query) - len(self._heavy))
+        yield light + np.float32(padding), float(self._total - self._padded[self._heavy].sum())
 
 
 class MaximumRelativeEntropy(RelativeEntropy):

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cbir.measures.base import Array, Measure, Rows
-from cbir.measures.columns import by_bin, heaviest
+from cbir.measures.columns import Columns, heaviest
 from cbir.measures.histograms import TOTAL
 
 _FLOAT32_SLACK = 1e-5
@@ -25,11 +25,11 @@ class L1(Measure):
         return np.asarray((TOTAL - overlap) * (2 / TOTAL))
 
     def bounds(self, rows: Rows) -> NDArray[np.float32]:
-        columns = rows.derived(by_bin)
+        columns = rows.derived(Columns)
         # At best a row overlaps all of the query's light bins.
-        overlap = np.full(columns.shape[1], self._light_share, np.uint16)
+        overlap = np.full(columns.rows, self._light_share, np.uint16)
         scratch = np.empty_like(overlap)
-        for heavy in self._heavy:
+        for heavy in self._heavy.tolist():
             # numpy's minimum is vectorized between two arrays, but not against a scalar.
             scratch.fill(self.query[heavy])
             overlap += np.minimum(columns[heavy], scratch, out=scratch)
@@ -60,7 +60,7 @@ class _DotProduct(Measure):
         return self._from_products(dots.astype(np.float64), _squares(vectors))
 
     def bounds(self, rows: Rows) -> NDArray[np.float64]:
-        columns, squares = rows.derived(by_bin), rows.derived(_squares)
+        columns, squares = rows.derived(Columns), rows.derived(_squares)
         dots, heavy_squares = np.zeros((2, len(squares)), np.float32)
         for heavy in self._heavy:
             column = columns[heavy].astype(np.float32)

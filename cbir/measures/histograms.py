@@ -31,7 +31,7 @@ def entropy(histograms: Array) -> NDArray[np.float64]:
     return np.asarray(np.abs(weighted.sum(axis=-1)) / TOTAL)
 
 
-def in_chunks(function: Callable[[Array], Array], vectors: Array, rows: int = 512) -> Array:
-    """`function(vectors)`, a few rows at a time, so that its temporary arrays stay in the cache."""
-    starts = range(0, len(vectors), rows)
-    return np.concatenate([function(vectors[start : start + rows]) for start in starts])
+def in_chunks(function: Callable[..., Array], *arrays: Array, rows: int = 512) -> Array:
+    """`function(*arrays)`, a few rows at a time, so that its temporary arrays stay in the cache."""
+    parts = [slice(start, start + rows) for start in range(0, len(arrays[0]), rows)]
+    return np.concatenate([function(*(array[part] for array in arrays)) for part in parts])

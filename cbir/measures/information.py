@@ -18,25 +18,60 @@ from cbir.measures.histograms import in_chunks
 from cbir.measures.kernels import Packed, in_whole_registers
 
 PARZEN_SIGMA = 0.5  # in levels
+# A bound merges the emptiest levels of the query, and of each row. With these many kept apart, it
+# takes half the time of the distance, and rules out 99% of the rows. The kernel takes four at once.
+_APART_IN_QUERY, _APART_IN_ROW = 4, 5
+_FLOAT32_SLACK = 1e-3
+_NEARLY_0 = 1e-20  # makes 0 · log 0 come out as 0
 _CHUNK = 2048  # rows at a time, so that their co-occurrence matrices stay in the cache
 
 
 @dataclass(frozen=True)
 class _Levels:
-    """The layout for some thresholds. Equal thresholds are one layout, so it is derived once."""
+    """A layout. Those with equal fields are the same one, so it is derived once."""
 
     thresholds: tuple[int, ...]
+    parzen: bool
 
     def __call__(self, vectors: Array) -> tuple[Array, Array]:
-        """For each row and level, a bit mask of the bins that have it, and their number."""
+        """For each row, a bit mask of the bins at each level, and the entropy of its levels."""
         masks = in_chunks(self._masks, vectors)
-        return masks, np.bitwise_count(masks).sum(axis=2, dtype=np.uint16)
+        return masks, _entropy(_sizes(masks), "float64", self.parzen)
 
     def _masks(self, vectors: Array) -> Array:
         reached = [np.packbits(vectors >= least, axis=1) for least in (0, *self.thresholds)]
         masks = np.stack(reached, axis=1)
         masks[:, :-1] ^= masks[:, 1:]
         return in_whole_registers(masks)
+
+
+@dataclass(frozen=True)
+class _MergedLevels:
+    """The same layout with each row's emptiest levels merged, and the sizes of its masks."""
+
+    levels: _Levels
+
+    def __call__(self, vectors: Array) -> tuple[Array, Array, Array]:
+        masks, entropies = self.levels(vectors)
+        masks = _fullest_first(masks)
+        others = np.bitwise_or.reduce(masks[:, _APART_IN_ROW:], axis=1, keepdims=True)
+        masks = np.concatenate([masks[:, :_APART_IN_ROW], others], axis=1)
+        return masks, _sizes(masks).astype(np.float32), entropies
+
+
+def _sizes(masks: Array) -> Array:
+    return np.asarray(np.bitwise_count(masks.view(np.uint64)).sum(axis=2, dtype=np.int32))
+
+
+def _fullest_first(masks: Array) -> Array:
+    return np.asarray(masks[np.arange(len(masks))[:, None], np.argsort(-_sizes(masks))])
+
+
+def _cooccurrences(masks: Array, of_query: Packed) -> Array:
+    """(row, its level, the query's level): the number of bins with that pair of levels."""
+    shared_bits = of_query.dots(masks.reshape(-1, masks.shape[2]))
+    # Signed integers turn into floats much faster.
+    return shared_bits.view(np.int32).reshape(*masks.shape[:2], -1)
 
 
 @cache
@@ -52,17 +87,26 @@ def _parzen_window(levels: int, variables: int, dtype: str) -> Array:
     return np.where(window > 1e-12, window, 0).astype(dtype)  # denormal numbers are slow
 
 
+def _entropy(counts: Array, dtype: str, parzen: bool) -> Array:
+    """Each row's entropy, from its counts of levels or of pairs of levels."""
+    cells = densities = counts.reshape(len(counts), -1).astype(dtype)
+    if parzen:
+        densities = cells @ _parzen_window(counts.shape[1], counts.ndim - 1, dtype)
+    bins = int(counts[0].sum())
+    return np.asarray(math.log2(bins) - np.vecdot(cells, np.log2(densities + _NEARLY_0)) / bins)
+
+
 class Information(Measure):
-    """A distance made from H(X), H(Y) and I(X;Y)."""
+    """A distance made from H(X), H(Y) and H(X,Y), which rises with the last."""
 
     def __init__(self, query: Array, levels: Sequence[int], parzen: bool = False) -> None:
         """`levels` are the counts at which a bin reaches its next level."""
         super().__init__(query)
-        self._levels = _Levels(tuple(int(least) for least in levels))
-        self._parzen = parzen
-        masks, totals = self._levels(query[None])
+        self._levels = _Levels(tuple(int(least) for least in levels), parzen)
+        masks, (own_entropy,) = self._levels(query[None])
+        self._own_entropy = float(own_entropy)
         self._masks = Packed(masks[0], bits=True)
-        self._own_entropy = float(self._entropy(totals, "float64")[0])
+        self._fullest_masks = Packed(_fullest_first(masks)[0, :_APART_IN_QUERY], bits=True)
 
     @abstractmethod
     def _from_entropies(self, of_query: float, of_row: Array, mutual: Array) -> Array: ...
@@ -70,34 +114,34 @@ class Information(Measure):
     def distances(self, vectors: Array) -> NDArray[np.float64]:
         return self._scan(Rows(vectors), "float64")
 
-    def bounds(self, rows: Rows) -> NDArray[np.float32]:
-        # No cheap bound prunes well here, so this is the distance itself in single precision.
-        return np.asarray(self._scan(rows, "float32") - 1e-3)
+    def bounds(self, rows: Rows) -> NDArray[np.float64]:
+        """Merging levels can only lower H(X,Y). Parzen's window needs them all, though."""
+        if self._levels.parzen or len(self._levels.thresholds) <= _APART_IN_ROW:
+            return self._scan(rows, "float32") - _FLOAT32_SLACK
+        masks, sizes, of_row = rows.derived(_MergedLevels(self._levels))
+        joint = in_chunks(self._merged_entropy, masks, sizes, rows=2 * _CHUNK)
+        return self._from_joint(of_row, joint) - _FLOAT32_SLACK
 
     def _scan(self, rows: Rows, dtype: str) -> Array:
-        masks, totals = rows.derived(self._levels)
-        joint = in_chunks(
-            lambda some: self._entropy(self._cooccurrences(some), dtype), masks, _CHUNK
-        )
-        of_row = self._entropy(totals, dtype)
+        def joint_entropy(some: Array) -> Array:
+            return _entropy(_cooccurrences(some, self._masks), dtype, self._levels.parzen)
+
+        masks, of_row = rows.derived(self._levels)
+        return self._from_joint(of_row, in_chunks(joint_entropy, masks, rows=_CHUNK))
+
+    def _merged_entropy(self, masks: Array, sizes: Array) -> Array:
+        # A row for each of the query's levels, since numpy is slow along short axes.
+        cells = np.empty((_APART_IN_QUERY + 1, sizes.size), np.float32)
+        cells[:-1] = _cooccurrences(masks, self._fullest_masks).reshape(sizes.size, -1).T
+        cells[-1] = sizes.ravel() - cells[:-1].sum(axis=0)
+        cells += _NEARLY_0
+        logs = np.einsum("ij,ij->j", cells, np.log2(cells)).reshape(sizes.shape)
+        bins = len(self.query)
+        return np.asarray(math.log2(bins) - np.einsum("ij->i", logs) / bins)
+
+    def _from_joint(self, of_row: Array, joint: Array) -> NDArray[np.float64]:
         mutual = np.maximum(self._own_entropy + of_row - joint, 0)
         return self._from_entropies(self._own_entropy, of_row, mutual)
-
-    def _cooccurrences(self, masks: Array) -> Array:
-        """(row, its level, the query's level): the number of bins with that pair of levels."""
-        rows, levels, _ = masks.shape
-        shared_bits = self._masks.dots(masks.reshape(rows * levels, -1))
-        # Signed integers turn into floats much faster.
-        return shared_bits.view(np.int32).reshape(rows, levels, levels)
-
-    def _entropy(self, counts: Array, dtype: str) -> Array:
-        """Each row's entropy, from its counts of levels or of pairs of levels."""
-        cells = counts.reshape(len(counts), -1).astype(dtype)
-        densities = cells
-        if self._parzen:
-            densities = cells @ _parzen_window(counts.shape[1], counts.ndim - 1, dtype)
-        bins = len(self.query)
-        return np.asarray(math.log2(bins) - np.vecdot(cells, np.log2(densities + 1e-20)) / bins)
 
 
 class MutualInformation(Information):

@@ -1,10 +1,16 @@
 """Exact products of bytes and of bits, on the processor's vector units."""
 
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
 import numkong
 import numpy as np
 from numpy.typing import NDArray
 
 from cbir.measures.base import Array
+
+_WORTH_A_THREAD = 16_384  # rows: half of them take longer than a thread takes to wake
+_helper = ThreadPoolExecutor(1, "cbir-kernels")
 
 
 def in_whole_registers(rows: Array) -> Array:
@@ -14,9 +20,24 @@ def in_whole_registers(rows: Array) -> Array:
     return padded
 
 
-def dots(query: Array, vectors: Array) -> NDArray[np.float64]:
+def dots(query: Array, vectors: Array, dtype: str = "float64") -> Array:
     """The dot product of an int8 vector with each row."""
-    return np.asarray(numkong.cdist(query[None], vectors, "dot", out_dtype="float64")).ravel()
+
+    def multiply(rows: Array) -> Array:
+        return np.asarray(numkong.cdist(query[None], rows, "dot", out_dtype=dtype)).ravel()
+
+    return multiply(vectors) if len(vectors) < _WORTH_A_THREAD else _in_halves(multiply, vectors)
+
+
+def _in_halves(function: Callable[[Array], Array], rows: Array) -> Array:
+    """`function(rows)` on two cores, if the second one is free in time."""
+    first, second = rows[: len(rows) // 2], rows[len(rows) // 2 :]
+    try:
+        helped = _helper.submit(function, second)
+    except RuntimeError:  # Python is shutting down, or may start no more threads
+        return function(rows)
+    own = function(first)
+    return np.concatenate([own, function(second) if helped.cancel() else helped.result()])
 
 
 def squares(vectors: Array) -> NDArray[np.float64]:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cbir.measures.base import Array
-from cbir.measures.dense import unit
+from cbir.measures.dense import cosines_between, unit
 
 COPY_COSINE = 0.95
 _ONE_SIDED = 0.1  # weight of a link that only one end counts among its nearest
@@ -31,8 +31,8 @@ class Diffusion:
 
         A copy of the query is nearer than any row that is not, and an equal row is at 0.
         """
-        points = unit(np.vstack([query, vectors]))
-        cosines = points @ points.T
+        points = np.vstack([query, vectors])
+        cosines = cosines_between(points)
         leading = unit(points[:, : self.stable])
         as_copy = np.maximum(cosines[0], leading @ leading[0])
         is_copy = as_copy >= COPY_COSINE
@@ -40,39 +40,45 @@ class Diffusion:
         # Copies of one another are one node, or they would have only each other as neighbors.
         np.fill_diagonal(cosines, 1)
         original = np.where(is_copy, 0, (cosines >= COPY_COSINE).argmax(axis=1))
-        nodes, node_of = np.unique(original, return_inverse=True)
-        reach = self._reach(cosines[nodes].take(nodes, axis=1))[node_of]
+        is_node = np.zeros(len(points), bool)
+        is_node[original] = True
+        to_query = cosines[0].copy()
+        reach = self._reach(cosines, is_node)[original]
 
-        likeness = np.where(is_copy, as_copy, cosines[0] * reach**self.influence)
+        likeness = np.where(is_copy, as_copy, to_query * reach**self.influence)
         # Rounded, because float32 leaves equal rows 1e-7 apart.
-        return np.asarray(np.clip(1 - likeness[1:], 0, 1).round(5))
+        return np.asarray(np.clip(1 - likeness[1:], 0, 1, dtype=np.float64).round(5))
 
-    def _reach(self, cosines: Array) -> Array:
+    def _reach(self, cosines: Array, is_node: Array) -> Array:
         """How often a walk from node 0 is at each node, relative to the most visited other one."""
-        count = len(cosines)
-        if count == 1:
-            return np.ones(1)
-        start, end, weights = self._links(cosines)
-        degrees = np.bincount(start, weights)
-        weights *= self.persistence / np.sqrt(degrees[start] * degrees[end])
-        visits: Array = np.zeros(count)
+        if not is_node[1:].any():
+            return np.ones(len(is_node))
+        step = self._step(cosines, is_node)
+        visits = np.zeros(len(step), np.float32)
         for _ in range(_STEPS):
             visits[0] += 1
-            visits = np.bincount(end, weights * visits[start])
+            visits = np.vecdot(step, visits)  # `@` would wait for threads that it hardly needs
         return np.asarray(np.clip(visits / visits[1:].max(), 1e-6, 1))
 
-    def _links(self, cosines: Array) -> tuple[Array, Array, Array]:
-        """The two ends and the weight of each link, in both directions."""
+    def _step(self, cosines: Array, is_node: Array) -> Array:
+        """The matrix that takes a walk one step further. It is written over `cosines`."""
         count = len(cosines)
-        rank = max(count - 1 - self.neighbors, 0)
-        near = cosines >= np.partition(cosines, rank, axis=1)[:, rank, None]
+        cosines[:, ~is_node] = -np.inf
+        rank = count - min(self.neighbors + 1, np.count_nonzero(is_node))
+        least = np.where(is_node, np.partition(cosines, rank, axis=1)[:, rank], np.inf)
+        near = cosines >= least[:, None]
         np.fill_diagonal(near, False)
-        start, end = np.divmod(np.flatnonzero(near), count)
-        one_sided = ~near[end, start]
-        weights = np.exp((cosines[start, end] - 1) / self.temperature, dtype=np.float64)
-        weights[one_sided] *= _ONE_SIDED
-        return (
-            np.concatenate([start, end[one_sided]]),
-            np.concatenate([end, start[one_sided]]),
-            np.concatenate([weights, weights[one_sided]]),
-        )
+        links = np.flatnonzero(near)
+        start = links // count
+        end = links - start * count
+        reversed_links = end * count + start
+
+        mutual = near.take(reversed_links)
+        weights = np.exp((cosines.take(links) - 1) / self.temperature, dtype=np.float64)
+        weights *= np.where(mutual, 1, _ONE_SIDED)
+        degrees = np.bincount(start, weights, count) + np.bincount(end, weights * ~mutual, count)
+        weights *= self.persistence / np.sqrt(degrees[start] * degrees[end])
+        step = cosines.reshape(-1)
+        step.fill(0)
+        step[links] = step[reversed_links] = weights.astype(np.float32)
+        return step.reshape(count, count)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cbir.measures.base import Array, Measure, Rows
-from cbir.measures.columns import by_bin
+from cbir.measures.columns import Columns
 from cbir.measures.histograms import TOTAL
 from cbir.measures.rgb import BIN_COLORS, bin_of
 
@@ -58,8 +58,8 @@ class Palette(Measure):
 
     def bounds(self, rows: Rows) -> NDArray[np.float32]:
         """With weights rounded up to quarters, bins of one weight are summed as integers."""
-        columns = rows.derived(by_bin)
-        found = np.zeros((len(self._shares), columns.shape[1]), np.float32)
+        columns = rows.derived(Columns)
+        found = np.zeros((len(self._shares), columns.rows), np.float32)
         for weights, of_color in zip(self._weights, found, strict=True):
             quarters = np.ceil(weights * (4 * TOTAL) - 1e-9)
             at_least = np.zeros(len(of_color), np.uint16)

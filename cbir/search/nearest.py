@@ -16,7 +16,7 @@ _FAR = 1e30  # beyond any distance
 _FILTERED_OUT = np.float32(10 * _FAR)
 _FEW_ROWS = 64  # measuring these outright is quicker than bounding their block
 _SAMPLE_STEP = 32
-_MEASURED_AT_ONCE = 256  # their temporary arrays stay in the cache
+_MEASURED_AT_ONCE = 2**18  # bytes of rows; their temporary arrays stay in the cache
 _DECIMALS = 10  # equal rows must tie, whatever order a matrix product added them up in
 
 
@@ -81,7 +81,7 @@ class _Candidates:
         bounds = self._bounds(measure, count)
         sample = np.sort(bounds[::_SAMPLE_STEP])
         best, limit = NOTHING, min(within, _FAR)
-        measured_to, batch = -np.inf, 2 * count + _SAMPLE_STEP
+        measured_to, batch = -np.inf, 3 * count // 2 + 2 * _SAMPLE_STEP
         while measured_to < limit + _SLACK:
             # The sample tells which bound lets in about a batch of rows.
             rank = batch // _SAMPLE_STEP
@@ -113,8 +113,9 @@ class _Candidates:
         if not len(positions):
             return NOTHING
         ids, distances = np.empty(len(positions), np.int64), np.empty(len(positions))
-        for start in range(0, len(positions), _MEASURED_AT_ONCE):
-            part = slice(start, start + _MEASURED_AT_ONCE)
+        at_once = _MEASURED_AT_ONCE // self._blocks[0].rows.vectors[0].nbytes
+        for start in range(0, len(positions), at_once):
+            part = slice(start, start + at_once)
             ids[part], vectors = self._gather(positions[part])
             distances[part] = measure.distances(vectors)
         return Ranking(ids, distances.round(_DECIMALS) + 0.0, positions)  # + 0.0: no −0

@@ -19,7 +19,7 @@ def plain_scans(histograms: Array, entropies: Array, epsilon: float) -> dict[str
     smoothed = (1 - SMOOTHING) * histograms + SMOOTHING / histograms.shape[1]
 
     def scan(distances: Callable[[Array, Array], Array], own: Array, rows: Array) -> object:
-        return in_chunks(partial(distances, own), rows, _CHUNK).argsort()
+        return in_chunks(partial(distances, own), rows, rows=_CHUNK).argsort()
 
     def window(row: int) -> slice:
         low = entropies.searchsorted(entropies[row] - epsilon)
