@@ -1,6 +1,7 @@
 """Histograms laid out by bin. A few bins hold most of a query, and those few bound every row."""
 
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,11 +29,13 @@ class Columns:
             else:
                 users = np.flatnonzero(used)
                 self._rare[bin] = users.astype(np.min_scalar_type(self.rows - 1)), column[users]
-        self._common = dict(zip(common, columns[common] if self._rare else columns, strict=True))
+        self._common: dict[int, Array] = dict(
+            zip(common, columns[common] if self._rare else columns, strict=True)
+        )
         parts = chain(self._common.values(), *self._rare.values())
         self.nbytes = sum(part.nbytes for part in parts)
 
-    def __getitem__(self, bin: int) -> Array:
+    def __getitem__(self, bin: Any) -> Array:
         if bin in self._common:
             return self._common[bin]
         users, counts = self._rare[bin]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import Literal
 
 import numkong
 import numpy as np
@@ -20,7 +21,7 @@ def in_whole_registers(rows: Array) -> Array:
     return padded
 
 
-def dots(query: Array, vectors: Array, dtype: str = "float64") -> Array:
+def dots(query: Array, vectors: Array, dtype: Literal["float32", "float64"] = "float64") -> Array:
     """The dot product of an int8 vector with each row."""
 
     def multiply(rows: Array) -> Array:

@@ -64,7 +64,7 @@ class Diffusion:
         """The matrix that takes a walk one step further. It is written over `cosines`."""
         count = len(cosines)
         cosines[:, ~is_node] = -np.inf
-        rank = count - min(self.neighbors + 1, np.count_nonzero(is_node))
+        rank = count - min(self.neighbors + 1, int(is_node.sum()))
         least = np.where(is_node, np.partition(cosines, rank, axis=1)[:, rank], np.inf)
         near = cosines >= least[:, None]
         np.fill_diagonal(near, False)
