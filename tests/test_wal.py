@@ -118,8 +118,9 @@ def test_so_is_a_plain_copy_from_just_before_the_log_began(file, put, tmp_path):
     assert count(file) == 4
 
 
-@pytest.mark.skipif(os.name != "posix", reason="Windows keeps an open file from being replaced")
 def test_so_is_a_backup_put_over_a_library_that_is_still_open(file, put, tmp_path):
+    if os.name == "nt" and put is os.replace:
+        pytest.skip("Windows lets an open file be overwritten, but not replaced")
     with Library(file) as library:
         library.backup(tmp_path / "backup.db")
         library.remove_folder(library.status().folders[0].path)

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from cbir.errors import BadLibrary
 from cbir.store import format, locks, partials, text_index, wal
+from cbir.store.change_time import change_time
 from cbir.store.failures import DAMAGED, explained, trying
 
 log = logging.getLogger(__name__)
@@ -109,7 +110,7 @@ class Database:
 
     def _was_replaced(self) -> bool:
         with trying("use", self.path):
-            file_time = self.path.stat().st_ctime_ns
+            file_time = change_time(self.path)
             if file_time != self._file_time and wal.is_foreign(self.path):
                 return True
         self._file_time = file_time

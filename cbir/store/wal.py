@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cbir.store import format
+from cbir.store.change_time import change_time
 from cbir.store.failures import code_of
 
 _TAG = b"\0cbir id"  # begins every id, so that ids can be found in a page's bytes
@@ -134,11 +135,11 @@ def _is_of_another_time(path: Path, logged: list[_Header]) -> bool:
         counter = _Header.of(stream.read(_FILE_HEADER.size)).counter
     if logged and not logged[0].counter - 1 <= counter <= logged[-1].counter:
         return True
-    file, log = path.stat(), log_of(path).stat()
+    last_logged = log_of(path).stat().st_mtime_ns
     # A move, or a copy that keeps times, shows only in the change time.
-    log_stayed = log.st_ctime_ns == log.st_mtime_ns
-    arrived = file.st_ctime_ns if log_stayed else file.st_mtime_ns
-    return counter == 1 and arrived > log.st_mtime_ns
+    log_stayed = change_time(log_of(path)) == last_logged
+    arrived = change_time(path) if log_stayed else path.stat().st_mtime_ns
+    return counter == 1 and arrived > last_logged
 
 
 def _spoils(path: Path) -> bool:
