@@ -5,7 +5,9 @@ import shutil
 import pytest
 
 from cbir.errors import BadOption, FolderMoved, NotFound
+from cbir.paths import folder_key
 from cbir.records import Move, Removal
+from cbir.store import folders
 from tests.pictures import save, scene
 from tests.scans import After, counts, found, ids, unplug
 
@@ -21,6 +23,17 @@ def test_a_root_can_be_pointed_at_its_new_place(indexed, photos, tmp_path, decod
     indexed.relocate(photos, tmp_path / new)
     assert ids(indexed) == {tmp_path / new / path: id for path, id in before.items()}
     assert (counts(indexed.index()), decoded) == ({"unchanged": 12}, [])
+
+
+@pytest.mark.parametrize("elsewhere", [b"Q:/Users/me/Photos/", b"/home/me/Photos/"])
+def test_the_folders_of_another_system_can_be_named(indexed, photos, elsewhere):
+    with indexed._database.writing() as db:
+        folders.relocate(db, folder_key(photos), elsewhere)
+    (added,) = indexed.status().folders
+    (trip,) = indexed.subfolders(added.path)
+    assert len(indexed.browse(folder=trip.path).photos) == indexed.exclude(trip.path).removed == 4
+    indexed.relocate(added.path, photos)
+    assert counts(indexed.index()) == {"unchanged": 8}
 
 
 def test_relocating_onto_indexed_photos_is_refused(indexed, photos, tmp_path):

@@ -60,12 +60,8 @@ def find_move(database: Database, path: AnyPath) -> Move | None:
 
 
 def _root_named(db: Connection, path: AnyPath) -> bytes:
-    roots = folders.scope(db).roots
-    # The old place may be written as on another system, which this one cannot resolve.
-    key = folder_key(os.fspath(path).replace("\\", "/"))
-    if key not in roots:
-        key = folders.resolve(db, path)
-    if key not in roots:
+    key = folders.resolve(db, path)
+    if key not in folders.scope(db).roots:
         raise NotFound(f"{printable(path)} was not added itself. Give an added folder.")
     return key
 

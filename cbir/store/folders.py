@@ -76,6 +76,9 @@ def resolve(db: Connection, folder: AnyPath) -> bytes:
         key = folder_key(absolute(folder))
         if _is_known(db, key) or (key.startswith(scope(db).roots) and exists_as_spelled(key)):
             return key
+    # A library from another system names its folders in a way that this one cannot resolve.
+    if _is_known(db, foreign := folder_key(os.fspath(folder).replace("\\", "/"))):
+        return foreign
     raise NotFound(f"{printable(folder)} is no folder of this library. Check its name, or add it.")
 
 
