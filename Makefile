@@ -8,8 +8,10 @@ RESOLVE := $(BIN)/uv pip compile --quiet --no-header --no-annotate
 # The docs promise that these need no compiler.
 PYTHONS := 3.11 3.12 3.13 3.14
 PLATFORMS := x86_64-manylinux_2_28 aarch64-manylinux_2_28 windows x86_64-apple-darwin aarch64-apple-darwin
+WINDOWS := $(CURDIR)/build/windows
 
 .PHONY: run test lint single-file benchmark pins test-wheels test-versions
+.PHONY: test-install test-browsers test-windows
 
 # The folder travels in the environment, so that spaces and quotes in its name do no harm.
 run: export CBIR_PHOTOS = $(value PHOTOS)
@@ -57,6 +59,38 @@ test-versions: $(VENV)/.pins
 		$$venv/bin/python -m pytest $(ARGS); \
 	done
 
+# Tries the command as users get it: with no pins, and with none of the packages for tests.
+test-install: $(VENV)/.test
+	$(PYTHON) -m venv --clear build/install
+	build/install/bin/python -m pip install --quiet --disable-pip-version-check .
+	CBIR_TESTED_PYTHON="$(CURDIR)/build/install/bin/python" \
+		$(BIN)/python -m pytest tests/systems/test_commands.py $(ARGS)
+
+test-browsers: $(VENV)/.test $(VENV)/.browsers
+	xvfb-run --auto-servernum $(BIN)/python -m pytest tests/web/other_browsers.py $(ARGS)
+
+test-windows: export WINEPREFIX = $(WINDOWS)/wine
+test-windows: export WINEPATH = Z:$(WINDOWS)/python/Library/bin
+test-windows: export WINEDEBUG = -all
+# NumPy needs Microsoft's C library. Wine is to fetch no Mono or Gecko, and to add no menu entries.
+test-windows: export WINEDLLOVERRIDES = ucrtbase=n,b;mscoree,mshtml,winemenubuilder.exe=
+test-windows: build/windows/.test
+	wine winecfg -v win10
+	LC_ALL=C.UTF-8 PYTHONPATH="Z:$(CURDIR)" wine build/windows/python/python.exe -m pytest \
+		--ignore-glob "*/test_browser_*" --ignore tests/models $(ARGS)
+
+# Wine 8 crashes in training on Python 3.12. Without ONNX Runtime, the tests of models are skipped.
+build/windows/.test: pyproject.toml $(PINS) | $(VENV)/.pins
+	rm -rf build/windows
+	micromamba create --quiet --yes --prefix "$(WINDOWS)/python" --platform win-64 \
+		--channel conda-forge --override-channels python=3.11
+	rm -rf build/windows/python/lib # which Wine would confuse with Lib
+	echo onnxruntime | $(BIN)/uv pip install --quiet --python $(BIN)/python --excludes - \
+		--python-platform windows --python-version 3.11 --only-binary :all: --constraints $(PINS) \
+		--target build/windows/python/Lib/site-packages \
+		--requirements pyproject.toml build hatchling hypothesis pytest
+	@touch $@
+
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(None if sys.version_info >= (3, 11) else sys.argv[1])' \
 		'cbir needs Python 3.11 or newer. Name one: make PYTHON=python3.12 ...'
@@ -67,7 +101,7 @@ $(VENV)/.run: pyproject.toml $(PINS) | $(BIN)/python
 	$(PIP) --constraint $(PINS) --editable .
 	@touch $@
 
-$(VENV)/.test $(VENV)/.benchmark: $(VENV)/.%: pyproject.toml $(PINS) | $(BIN)/python
+$(VENV)/.test $(VENV)/.browsers $(VENV)/.benchmark: $(VENV)/.%: pyproject.toml $(PINS) | $(BIN)/python
 	$(PIP) --constraint $(PINS) --editable ".[$*]"
 	@touch $@
 
