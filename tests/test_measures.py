@@ -1,6 +1,8 @@
 """Each measure against a slow, plain oracle, and the properties that the papers state."""
 
 import math
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from statistics import harmonic_mean
 
 import numpy as np
@@ -9,8 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import mutual_info_score
 
+from cbir.measures import kernels
 from cbir.measures.base import Rows
-from cbir.measures.dense import Angle
+from cbir.measures.columns import Columns
+from cbir.measures.dense import Angle, unit
 from cbir.measures.histograms import TOTAL, blend_histograms, entropy, normalize
 from cbir.measures.palette import Palette
 from cbir.measures.rgb import Quadratic, bin_of
@@ -242,3 +246,42 @@ def test_angle_agrees_with_floating_point(seed):
     rows = np.random.default_rng(seed).integers(-127, 128, (9, 200), dtype=np.int8)
     directions = rows / np.linalg.norm(rows.astype(float), axis=1, keepdims=True)
     assert Angle(rows[0]).distances(rows) == pytest.approx(1 - directions @ directions[0], abs=1e-9)
+
+
+@quick
+@given(seeds, st.sampled_from([1, 256, 257, 600]))
+def test_columns_give_back_common_and_rare_bins(seed, count):
+    rng = np.random.default_rng(seed)
+    used = rng.random((count, 40)) < np.linspace(0, 1, 40) ** 3
+    rows = (rng.integers(1, TOTAL, used.shape) * used).astype(np.uint16)
+    columns = Columns(rows)
+    assert np.array_equal([columns[bin] for bin in range(40)], rows.T)
+    assert columns.nbytes < rows.nbytes
+
+
+@pytest.mark.parametrize("name", ["mi", "nmi"])
+def test_merged_levels_rule_out_most_rows(name):
+    rows = histograms(0, 200)
+    measure = MEASURES[name](rows[entropy(rows).argsort()[100]])
+    fifth_nearest = np.sort(measure.distances(rows))[4]
+    assert np.mean(measure.bounds(Rows(rows)) > fifth_nearest) > 0.5
+
+
+@pytest.mark.parametrize("count", [9, 20_001], ids=["on one thread", "on two"])
+def test_angles_bounds_are_its_distances_in_single_precision(count):
+    rows = np.random.default_rng(0).integers(-128, 128, (count, 64), dtype=np.int8)
+    rows[1] = 0
+    expected = 1 - unit(rows) @ unit(rows[0])
+    np.testing.assert_allclose(Angle(rows[0]).bounds(Rows(rows)), expected, atol=2e-6)
+
+
+def test_products_do_not_wait_for_a_second_thread_that_is_busy_or_gone(monkeypatch):
+    rows = np.random.default_rng(0).integers(-128, 128, (20_001, 8), dtype=np.int8)
+    expected, finished = rows.astype(int) @ rows[0], threading.Event()
+    with ThreadPoolExecutor(1) as helper:
+        monkeypatch.setattr(kernels, "_helper", helper)
+        busy = helper.submit(finished.wait, 30)
+        assert np.array_equal(kernels.dots(rows[0], rows), expected)
+        finished.set()
+        assert busy.result()
+    assert np.array_equal(kernels.dots(rows[0], rows), expected)

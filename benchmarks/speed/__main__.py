@@ -2,12 +2,12 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import facts, indexing, libraries, searching, serving
+from benchmarks.speed import crops, facts, indexing, libraries, searching, serving
 from benchmarks.speed.table import heading
 from cbir import Library
 
-PARTS = ("indexing", "searching", "hard")
-HARD_SIZE = 200_000
+PARTS = ("indexing", "crops", "searching", "memory", "hard")
+EVERY_MEASURE_AT = 200_000  # photos; in the other libraries only the slowest is shown
 
 
 def main():
@@ -20,6 +20,9 @@ def main():
         help="where the libraries are built and kept: about 25 GB",
     )
     parser.add_argument("--sizes", type=int, nargs="+", default=[2000, 200_000, 1_000_000])
+    parser.add_argument("--hard-size", type=int, default=200_000)
+    parser.add_argument("--crops-size", type=int, default=100_000)
+    parser.add_argument("--crops-of", type=Path, help="the photos to crop, if not those of FOLDER")
     parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
     parser.add_argument("--no-hnsw", action="store_true", help="skip its minutes of building")
     arguments = parser.parse_args()
@@ -32,27 +35,34 @@ def main():
         indexing.run(work, found)
         if found["camera JPEGs"]:
             facts.in_indexing(work, found["camera JPEGs"])
+    if "crops" in arguments.only:
+        cropped = indexing.by_kind((arguments.crops_of or arguments.folder).expanduser())
+        photos = cropped["small JPEGs"] + cropped["camera JPEGs"]
+        with Library(libraries.build(work, photos, "crops", arguments.crops_size)) as library:
+            crops.run(library)
     smallest = {}
     for size in arguments.sizes if "searching" in arguments.only else ():
         path = libraries.build(work, sources, "photos", size)
         heading(f"{size:,} photos")
         with Library(path) as library:
             hnsw = size >= searching.TARGETS_FROM and not arguments.no_hnsw
-            flat = searching.color_beside_faiss(library, hnsw)
-            searching.methods(library, flat, every=size == searching.TARGETS_FROM)
+            flat = searching.color_beside_faiss(library, hnsw=hnsw)
+            searching.methods(library, flat, every=size == EVERY_MEASURE_AT)
             searching.variations(library, work)
             goal = searching.target(library, at_most=3)
             facts.in_browsing(library, searching.searches(library), goal)
             searching.while_changing(library, work, sources)
         serving.run(path, size, flat, smallest)
         searching.cold_start(path, sources[0])
-        searching.footprint(path, size)
         with Library(path) as library:
             searching.from_disk(library, flat)
+    for size in arguments.sizes if "memory" in arguments.only else ():
+        heading(f"Memory and disk, with {size:,} photos")
+        searching.footprint(libraries.build(work, sources, "photos", size), size)
     for kind in list(libraries.KINDS)[1:] if "hard" in arguments.only else ():
-        with Library(libraries.build(work, sources, kind, HARD_SIZE)) as library:
-            heading(f"{HARD_SIZE:,} {libraries.KINDS[kind]}")
-            searching.methods(library, searching.color_beside_faiss(library, False), every=False)
+        with Library(libraries.build(work, sources, kind, arguments.hard_size)) as library:
+            heading(f"{arguments.hard_size:,} {libraries.KINDS[kind]}")
+            searching.methods(library, searching.color_beside_faiss(library), every=False)
 
 
 main()

@@ -1,8 +1,9 @@
 """Large libraries, made from a smaller set of real photos and written straight to the store.
 
-Up to `REAL` crops and tints are described by the product. Each further row is one of those with
-its histograms and directions mixed with another crop of the same photo, and with its thumbnail.
-The queries are photos of which the library holds nothing else; they have the first ids.
+In the library of "crops", every row is a tinted crop that the product has described. In the others
+only `REAL` rows are. Each further row is one of those with its histograms and directions mixed
+with another crop of the same photo, and with its thumbnail. Their queries are photos of which the
+library holds nothing else, and have the first ids.
 """
 
 import pickle
@@ -26,6 +27,7 @@ KINDS = {
 QUERIES = 40
 REAL = {"photos": 24_000, "gray": 8_000, "screenshots": 8_000, "copies": 2_000}
 CROPS = 4  # of each photo
+ALL_REAL_CROPS = 20  # of each photo, in the library of "crops"
 
 
 def root_of(work):
@@ -39,16 +41,18 @@ def build(work, sources, kind, size):
     if not path.exists():
         partial = path.with_suffix(".partial")
         partial.unlink(missing_ok=True)
+        if kind == "crops":
+            rows = ((n, *row) for n, row in enumerate(_crops(work, sources, size)))
+        else:
+            rows = _mixed(_real(work, sources, kind, size), kind, size)
         with Library(partial) as library:
-            database, rows = library._database, _rows(_real(work, sources, kind), kind, size)
+            database = library._database
             write(database, root_of(work), vector_sets.built_in(database), rows)
         partial.rename(path)
     return path
 
 
-def picture(source, kind, seed):
-    rng = np.random.default_rng(seed)
-    image = images.decode(source.read_bytes(), 2 * images.SIDE).image
+def _crop(image, kind, rng):
     width, height = (np.array(image.size) * rng.uniform(0.6, 1, 2)).astype(int).tolist()
     left, top = rng.integers(np.array(image.size) - (width, height) + 1).tolist()
     tinted = np.asarray(image.crop((left, top, left + width, top + height))) * rng.uniform(
@@ -75,28 +79,43 @@ def _screenshot(photo, rng):
     return screen
 
 
-def describe(source, kind, seed):
-    image = picture(source, kind, seed)
-    working = WorkingImage(image)
-    described = {each.name: each.descriptor.describe(working) for each in methods.built_in()}
-    return images.thumbnail(image), described
+def describe(source, count, kind, seed):
+    """The thumbnail and the vectors of each of `count` crops of a photo."""
+    rng = np.random.default_rng(seed)
+    whole, rows = images.decode(source.read_bytes(), 2 * images.SIDE).image, []
+    for _ in range(count):
+        working = WorkingImage(_crop(whole, kind, rng))
+        described = {each.name: each.descriptor.describe(working) for each in methods.built_in()}
+        rows.append((images.thumbnail(working.image), described))
+    return rows
 
 
-def _real(work, sources, kind):
-    cache = work / f"{kind}.pickle"
+def _described(cache, kind, wanted):
+    """`wanted` lists photos, each with its number of crops."""
     if not cache.exists():
-        shuffled = np.random.default_rng(0).permutation(sources).tolist()
-        others = np.resize(shuffled[QUERIES:], REAL[kind] // CROPS).repeat(CROPS).tolist()
-        chosen = shuffled[:QUERIES] + others
         with Workers() as workers, ThreadPoolExecutor(workers.count) as threads:
-            rows = threads.map(
-                lambda n: workers.call(describe, chosen[n], kind, n), range(len(chosen))
+            by_photo = threads.map(
+                lambda n: workers.call(describe, *wanted[n], kind, n), range(len(wanted))
             )
-            cache.write_bytes(pickle.dumps(list(rows)))
+            cache.write_bytes(pickle.dumps([row for rows in by_photo for row in rows]))
     return pickle.loads(cache.read_bytes())
 
 
-def _rows(real, kind, size):
+def _crops(work, sources, size):
+    chosen = np.resize(np.random.default_rng(0).permutation(sources), size // ALL_REAL_CROPS)
+    wanted = [(source, ALL_REAL_CROPS) for source in chosen]
+    return _described(work / f"crops-{size}.pickle", "crops", wanted)
+
+
+def _real(work, sources, kind, size):
+    count = min(REAL[kind], size)
+    shuffled = np.random.default_rng(0).permutation(sources)
+    others = np.resize(shuffled[QUERIES:], count // CROPS)
+    wanted = [(query, 1) for query in shuffled[:QUERIES]] + [(other, CROPS) for other in others]
+    return _described(work / f"{kind}-{count}.pickle", kind, wanted)
+
+
+def _mixed(real, kind, size):
     """Each row's content number, thumbnail and vectors."""
     rng = np.random.default_rng(1)
     for number in range(size):

@@ -22,7 +22,9 @@ from cbir.store import vectors
 K = 50
 QUERIES = range(1, libraries.QUERIES + 1)
 FLAT = "FAISS flat L1"
-TARGETS_FROM = 200_000  # photos; in a smaller library a search is mostly fixed costs
+TARGETS_FROM = 100_000  # photos; in a smaller library a search is mostly fixed costs
+FASTER = {"color": 10, "look": 4, "others": 1}  # the targets, beside FAISS
+MOST_MEMORY = 2000  # MB, with every method and measure, up to a million photos
 
 _READ_BLOBS = """
 import sqlite3, sys, numpy, PIL.Image
@@ -46,11 +48,12 @@ def target(library, **goal):
     return goal if library.status().photos >= TARGETS_FROM else {}
 
 
-def searches(library, **options):
-    return times(lambda id: library.search(id, k=K, **options), QUERIES)
+def searches(library, ids=QUERIES, **options):
+    library.search(QUERIES.stop, **options)  # loads the rows, and is none of the queries
+    return times(lambda id: library.search(id, k=K, **options), ids, warm=False)
 
 
-def color_beside_faiss(library, hnsw):
+def color_beside_faiss(library, ids=QUERIES, hnsw=False):
     """Returns FAISS's times, which the other searches stand beside too."""
     histograms = stored(library, "color", np.uint16) / np.float32(TOTAL)
     flat = faiss.IndexFlat(histograms.shape[1], faiss.METRIC_L1)
@@ -60,18 +63,19 @@ def color_beside_faiss(library, hnsw):
     def ask_flat(id):
         answers[id] = flat.search(histograms[id - 1 : id], K + 1)[0][0]
 
-    theirs = times(ask_flat, QUERIES)
+    theirs = times(ask_flat, ids)
     time.sleep(0.5)  # FAISS's threads keep spinning for a while
     with library._database.reading() as db:
         db.execute("SELECT max(width) FROM photos").fetchall()  # into the system's file cache
-    ours = searches(library, by="color")
+    ours = searches(library, ids, by="color")
     same = 0
-    for id in QUERIES:  # distances are compared, since FAISS breaks ties in its own way
+    for id in ids:  # distances are compared, since FAISS breaks ties in its own way
         rows = [match.id - 1 for match in library.search(id, by="color", k=K).matches]
         true = np.abs(histograms[rows] - histograms[id - 1]).sum(axis=1)
         same += np.allclose(true, answers[id][1:], atol=1e-5)
-    note = f"{same} of {len(QUERIES)} answers the same"
-    compare("`color` `l1`", ours, FLAT, theirs, note=note, **target(library, faster=10))
+    note = f"{same} of {len(ids)} answers the same"
+    goal = target(library, faster=FASTER["color"])
+    compare("`color` `l1`", ours, FLAT, theirs, note=note, **goal)
     if hnsw:
         _hnsw(histograms, answers, ours)
     return theirs
@@ -95,17 +99,20 @@ def _hnsw(histograms, answers, ours):
             graph.search(histograms[id - 1 : id], K + 1)[0] <= answers[id][-1] + 1e-6
         )
 
-    theirs = times(ask, QUERIES)
+    theirs = times(ask, answers)
     note = f"its recall {np.mean(list(recalls.values())):.1%}, built in {built / 1000:.0f} s"
     compare("`color` `l1`", ours, "FAISS HNSW", theirs, note=note)
 
 
 def methods(library, flat, every):
     """Each method. Of the histograms' other measures, each one, or else the slowest."""
-    for by in ("look", "copy"):
-        compare(f"`{by}`", searches(library, by=by), FLAT, flat, **target(library, faster=1))
+    goal = target(library, faster=FASTER["look"])
+    compare("`look`", searches(library, by="look"), FLAT, flat, **goal)
+    # These queries have no copies, so the search goes on to the end, and that is work on pixels.
+    compare("`copy`, finding nothing", searches(library, by="copy"), FLAT, flat)
+    goal = target(library, faster=FASTER["others"])
     for by in ("color", "pattern"):
-        for joint, goal in ((False, {"faster": 1}), (True, {"at_most": 2.5})):
+        for joint in (False, True):
             timed = {
                 f"`{by}` `{measure}`": searches(library, by=by, measure=measure)
                 for measure in (each.name for each in METHODS[by].measures if each.joint == joint)
@@ -115,7 +122,7 @@ def methods(library, flat, every):
                 slowest = max(timed, key=lambda name, timed=timed: np.median(timed[name]))
                 timed = {f"{slowest}, the slowest of {len(timed)}": timed[slowest]}
             for name, ours in timed.items():
-                compare(name, ours, FLAT, flat, **target(library, **goal))
+                compare(name, ours, FLAT, flat, **goal)
     if every:
         compare(
             "`pattern` `nmi`, Parzen", searches(library, measure="nmi", joint="parzen"), FLAT, flat
@@ -189,11 +196,11 @@ def cold_start(path, query):
 def footprint(path, photos):
     command = [sys.executable, "-m", "benchmarks.speed.memory", path]
     default, every, again = map(float, subprocess.check_output(command).split())
-    for name, used, kilobytes, note in (
-        ("Memory, default search", default, 3, ""),
-        ("Memory, every measure", again, 7, f" ({every:,.0f} after the first of two rounds)"),
+    small, large = (min(200 + photos * kilobytes / 1000, MOST_MEMORY) for kilobytes in (3, 7))
+    for name, used, allowed, note in (
+        ("Memory, default search", default, small, ""),
+        ("Memory, every measure", again, large, f" ({every:,.0f} after the first of two rounds)"),
     ):
-        allowed = 200 + photos * kilobytes / 1000
         fact(name, f"{used:,.0f} MB{note}", f"{allowed:,.0f} MB", used <= allowed)
     each = path.stat().st_size / photos / 1000
     fact("Library file", f"{each:.1f} KB a photo", "20 KB", each <= 20)
