@@ -8,12 +8,12 @@ from cbir.metadata.places import is_ordinary_word, place_of
 from cbir.metadata.sidecars import find_sidecars, is_sidecar_name
 
 if TYPE_CHECKING:
-    from cbir.metadata.reading import embedded, read
+    from cbir.metadata.reading import each_embedded, embedded, read
 else:
 
     def __getattr__(name: str) -> object:
         """The parsers are slow to import, and a search needs none of them."""
-        if name not in ("embedded", "read"):
+        if name not in ("each_embedded", "embedded", "read"):
             raise AttributeError(name)
         from cbir.metadata import reading
 
@@ -23,6 +23,7 @@ else:
 __all__ = [
     "Date",
     "Facts",
+    "each_embedded",
     "embedded",
     "find_sidecars",
     "is_ordinary_word",

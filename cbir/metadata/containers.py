@@ -1,5 +1,6 @@
 """Where JPEG, PNG, WebP, GIF and TIFF keep their metadata. Pixels are skipped, not read."""
 
+import re
 from collections.abc import Callable, Iterator
 from email.utils import parsedate
 from functools import partial
@@ -17,7 +18,8 @@ from cbir.records import DateSource
 _JPEG_EXIF = b"Exif\0"
 _JPEG_XMP = b"http://ns.adobe.com/xap/1.0/\0"
 _JPEG_PHOTOSHOP = b"Photoshop 3.0\0"
-_APP1, _APP13, _START_OF_SCAN = 0xE1, 0xED, b"\xff\xda"
+_APP1, _APP13, _COMMENT, _START_OF_SCAN = 0xE1, 0xED, 0xFE, b"\xff\xda"
+_ENCODERS_COMMENT = re.compile(rb"JPEG|jpeg|GIMP|Photoshop|^Lavc|^AppleMark|^LEAD Tech")
 _GIF_HEAD = 1 << 16  # bytes: Adobe's programs put XMP before the first frame
 _LONGEST_PNG_KEYWORD = 80
 
@@ -25,6 +27,7 @@ _LONGEST_PNG_KEYWORD = 80
 def jpeg(file: IO[bytes]) -> Iterator[Facts]:
     file.seek(2, 1)
     resources = []  # Photoshop spreads them over as many segments as they need
+    comments = []
     for _ in range(MAX_BLOCKS):
         header = file.read(4)
         if len(header) < 4 or header.startswith(_START_OF_SCAN):
@@ -32,6 +35,8 @@ def jpeg(file: IO[bytes]) -> Iterator[Facts]:
         size = max(int.from_bytes(header[2:]) - 2, 0)
         if header[0] != 0xFF or header[1] in (0, 0xFF):  # a stray byte between two segments
             file.seek(-3, 1)
+        elif header[1] == _COMMENT:
+            comments.append(file.read(size))
         elif header[1] not in (_APP1, _APP13):
             file.seek(size, 1)
         elif (segment := file.read(size)).startswith(_JPEG_EXIF):
@@ -42,6 +47,8 @@ def jpeg(file: IO[bytes]) -> Iterator[Facts]:
             resources.append(segment.removeprefix(_JPEG_PHOTOSHOP))
     if resources:
         yield blocks.iptc_facts(b"".join(resources))
+    if comments:
+        yield _commented(*comments)
 
 
 def png(file: IO[bytes]) -> Iterator[Facts]:
@@ -92,6 +99,13 @@ def tiff(file: IO[bytes]) -> Iterator[Facts]:
         yield blocks.iptc_facts(exif.raw_bytes(found.main, Tag.IPTCNAA))
 
 
+def _commented(*comments: bytes) -> Facts:
+    """Many programs sign their work in a comment, which says nothing of the photo."""
+    return Facts(
+        remarks=tuple(decoded(text) for text in comments if not _ENCODERS_COMMENT.search(text))
+    )
+
+
 def _dated(source: DateSource, text: bytes) -> Facts:
     """PNG's standard suggests e-mail's form of a date. Most programs write EXIF's."""
     numbers = parsedate(decoded(text))
@@ -108,6 +122,9 @@ _PNG_TEXTS: dict[bytes, Callable[[bytes], Facts]] = {
     b"xml:com.adobe.xmp": blocks.xmp_facts,
     b"title": lambda text: Facts(title=decoded(text)),
     b"description": lambda text: Facts(caption=decoded(text)),
+    b"author": lambda text: Facts(creator=decoded(text)),
+    b"copyright": lambda text: Facts(rights=decoded(text)),
+    b"comment": _commented,
     b"creation time": partial(_dated, "created"),
     b"exif:datetimeoriginal": partial(_dated, "exif"),
     b"raw profile type exif": partial(_from_hex, blocks.exif_facts),

@@ -62,6 +62,14 @@ def facts(found: Directories) -> Facts:
     original = original or _date(main, Tag.DateTimeOriginal, "exif")
     others = _date(details, Tag.DateTimeDigitized, "created"), _date(main, Tag.DateTime, "saved")
     rating = value(main, Tag.Rating)
+    captions = (
+        _windows_text(main, Tag.XPComment),
+        _text(main, Tag.ImageDescription),
+        _windows_text(main, Tag.XPSubject),
+        _user_comment(details),
+    )
+    caption, *further_captions = [text for text in captions if text] or [""]
+    altitude = value(gps, GPS.GPSAltitude)
     return Facts(
         dates=dates.ranked(original, *others, _gps_date(gps)),
         captured=original and _with_fraction(original.time, details),
@@ -69,14 +77,12 @@ def facts(found: Directories) -> Facts:
         latitude=_degrees(gps, GPS.GPSLatitude, GPS.GPSLatitudeRef),
         longitude=_degrees(gps, GPS.GPSLongitude, GPS.GPSLongitudeRef),
         keywords=tuple(_windows_text(main, Tag.XPKeywords).split(";")),
-        caption=_windows_text(main, Tag.XPComment)
-        or _text(main, Tag.ImageDescription)
-        or _windows_text(main, Tag.XPSubject)
-        or _user_comment(details),
+        caption=caption,
         title=_windows_text(main, Tag.XPTitle),
         rating=rating if isinstance(rating, int) else None,
         creator=_text(main, Tag.Artist),
         rights=_text(main, Tag.Copyright),
+        remarks=(*further_captions, f"altitude {altitude}" if altitude else ""),
     )
 
 

@@ -34,6 +34,7 @@ class Facts:
     label: str | None = None  # a color, mostly
     creator: str | None = None
     rights: str | None = None
+    remarks: tuple[str, ...] = ()  # all else that was said of it: comments, flags, edit settings
 
     @property
     def date(self) -> Date | None:
@@ -41,7 +42,7 @@ class Facts:
 
 
 def merged(sources: Sequence[Facts]) -> Facts:
-    """Each fact from the first source that has a sound one; keywords and people from them all.
+    """Each fact from the first source that has a sound one; the lists of names from them all.
 
     The readers of single sources pass on what they find, and all of it is checked here.
     """
@@ -62,6 +63,7 @@ def merged(sources: Sequence[Facts]) -> Facts:
         label=_first(_line(facts.label) for facts in sources),
         creator=_first(_line(facts.creator) for facts in sources),
         rights=_first(_line(facts.rights) for facts in sources),
+        remarks=tuple(filter(None, (_caption(text) for one in sources for text in one.remarks))),
     )
 
 

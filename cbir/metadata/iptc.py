@@ -12,6 +12,7 @@ _APPLICATION_RECORD = 2
 _TITLE, _KEYWORD, _CREATOR, _HEADLINE, _RIGHTS, _CAPTION = 5, 25, 80, 105, 116, 120
 _DATE, _TIME, _DIGITIZED_DATE, _DIGITIZED_TIME = 55, 60, 62, 63
 _LOCATION = (92, 90, 95, 101)  # spot, city, state, country
+_REMARKS = (15, 20, 40, 110, 115, 118, 121, 122)  # categories, notes, credit, source, contact
 _PHOTOSHOP_RESOURCE = b"8BIM\x04\x04"
 
 
@@ -31,6 +32,7 @@ def facts(records: bytes) -> Facts:
         title=one(_TITLE) or one(_HEADLINE),
         creator=one(_CREATOR),
         rights=one(_RIGHTS),
+        remarks=tuple(text for field in _REMARKS for text in fields[field]),
     )
 
 

@@ -35,6 +35,12 @@ def embedded(data: bytes) -> Facts:
     return _settled(_embedded(BytesIO(data)))
 
 
+def each_embedded(data: bytes) -> list[Facts]:
+    """`embedded`, and then each block's own facts, of which another block may overrule some."""
+    sources = _embedded(BytesIO(data))
+    return [_settled(sources), *(merged([facts]) for facts in sources)]
+
+
 def read(path: AnyPath, sidecars: Iterable[str] = (), data: bytes | None = None) -> Facts:
     """All the facts of a photo, given the names of its sidecars, and its bytes if they are at hand.
 

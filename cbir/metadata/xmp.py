@@ -36,6 +36,11 @@ _FACE_NAMES = (
     "{http://ns.microsoft.com/photo/1.2/t/Region#}PersonDisplayName",
     "{http://ns.acdsee.com/regions/}Name",
 )
+# What programs note of the camera, the file and its saving, unasked.
+_BOOKKEEPING = re.compile(
+    r"\{http://(ns\.adobe\.com/(xap/1\.0/(mm|sType)|tiff|exif|hdr-gain-map)/|cipa\.jp/exif/)"
+    r"|.*\}(about|lang|parseType|format|CreatorTool|ModifyDate|MetadataDate|ColorMode|ICCProfile)$"
+)
 # "38,42.5N" and "38,42,30N" by the standard; "-9.14" from programs that do not follow it.
 _COORDINATE = re.compile(r"(-?)([\d.]+)(?:,([\d.]+))?(?:,([\d.]+))?\s*([NSEW]?)")
 
@@ -51,7 +56,10 @@ def facts(packet: bytes, capture_source: DateSource = "xmp") -> Facts:
     tree: Element = parser.close()
     properties = _properties(tree)
 
+    read = {f"{_DC}subject", f"{_DC}creator", _PEOPLE}
+
     def one(name: str) -> str:
+        read.add(name)
         return next(iter(properties[name]), "")
 
     date_properties: dict[str, DateSource] = {
@@ -76,6 +84,7 @@ def facts(packet: bytes, capture_source: DateSource = "xmp") -> Facts:
         label=one(f"{_XMP}Label"),
         creator=", ".join(properties[f"{_DC}creator"]),
         rights=one(f"{_DC}rights"),
+        remarks=tuple(_remarks(tree, read)),  # last, when all else has been read
     )
 
 
@@ -90,6 +99,22 @@ def _properties(tree: Element) -> defaultdict[str, list[str]]:
             items.sort(key=lambda item: item.get(_LANGUAGE) != "x-default")
             properties[element.tag] += [(item.text or "").strip() for item in items]
     return properties
+
+
+def _remarks(tree: Element, read: set[str]) -> Iterator[str]:
+    """Each value of each other property, at any depth, after the property's name."""
+    for description in next(tree.iter(f"{_RDF}RDF"), ()):
+        found = [(name, [text]) for name, text in description.attrib.items()]
+        found += [(element.tag, list(_values(element))) for element in description]
+        for name, texts in found:
+            if name not in read and not _BOOKKEEPING.match(name):
+                yield from (f"{name} {text}" for text in texts if text.strip())
+
+
+def _values(element: Element) -> Iterator[str]:
+    yield from element.itertext()
+    for part in element.iter():
+        yield from (text for name, text in part.attrib.items() if not _BOOKKEEPING.match(name))
 
 
 def _keyword_levels(properties: defaultdict[str, list[str]]) -> Iterator[str]:
