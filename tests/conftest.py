@@ -28,12 +28,17 @@ def _photos_stay_as_they_were(request):
         assert {path: fingerprint(path) for path in SAVED} == SAVED
 
 
+@pytest.fixture(scope="session")
+def twelve_scenes():
+    return [scene(seed) for seed in range(12)]
+
+
 @pytest.fixture
-def photos(tmp_path):
+def photos(tmp_path, twelve_scenes):
     """Twelve scenes: 0.jpg to 7.jpg, and trip/8.jpg to trip/11.jpg."""
     folder = tmp_path / "photos"
-    for seed in range(12):
-        save(scene(seed), folder / ("trip" if seed >= 8 else "") / f"{seed}.jpg", quality=90)
+    for seed, image in enumerate(twelve_scenes):
+        save(image, folder / ("trip" if seed >= 8 else "") / f"{seed}.jpg", quality=90)
     return folder
 
 
@@ -45,7 +50,9 @@ def library(tmp_path):
 
 @pytest.fixture
 def indexed(library, photos):
-    library.index(photos)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Workers, "call", _call_here)
+        library.index(photos)
     return library
 
 
@@ -85,5 +92,9 @@ def decoded(monkeypatch):
 
 @pytest.fixture
 def _no_workers(monkeypatch):
+    monkeypatch.setattr(Workers, "call", _call_here)
+
+
+def _call_here(_, function, *arguments):
     """Decode in this process, which saves the time that workers take to start."""
-    monkeypatch.setattr(Workers, "call", lambda _, function, *arguments: function(*arguments))
+    return function(*arguments)
