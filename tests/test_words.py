@@ -11,6 +11,7 @@ from cbir.cli import main
 from cbir.errors import BadOption
 from cbir.measures.dense import quantize
 from cbir.methods.base import Cut
+from cbir.models import everyday
 from cbir.store import vectors
 from tests.pictures import save, scene
 from tests.test_subject import give_dinov2_vectors, ids
@@ -45,7 +46,7 @@ def show_a_dog(library, cosines):
     """Give the photos, by id, these cosines with "a dog", and all others 0. Even ids are alike."""
     model = library.status().subject.model
     dog = models.text_encoder(model).encode("a dog")
-    unrelated = np.linalg.svd(dog[None])[2][1:3]
+    unrelated = np.linalg.svd([100 * dog, *models.everyday_vectors(model)])[2][-2:]
     with library._database.writing() as db:
         made_up = vectors.begin(db, "subject", 2, model.encode())
         vectors.activate(db, made_up)
@@ -56,9 +57,11 @@ def show_a_dog(library, cosines):
             vectors.put(db, id, {made_up.id: quantize(vector).tobytes()})
 
 
-def test_photos_come_in_the_order_of_the_models_cosines(described):
-    text = models.text_encoder(described.status().subject.model).encode("a dog on a beach")
-    cosines = meanings(described) @ text
+def test_photos_come_by_their_cosine_less_their_nearness_to_any_words(described):
+    encode, seen = models.text_encoder(described.status().subject.model).encode, meanings(described)
+    any_words = [seen @ encode(caption) for caption in everyday.captions()]
+    hubness = np.log(np.mean(np.exp(50 * np.array(any_words)), axis=0)) / 50
+    cosines = seen @ encode("a dog on a beach") - 0.35 * hubness
     result = described.search(words="a dog on a beach")
     assert (result.by, result.measure, result.entropy, result.remark) == (
         "subject",

@@ -41,6 +41,14 @@ class NamedMeasure:
 
 
 @dataclass(frozen=True)
+class Rerank:
+    """A second stage, too costly for every row."""
+
+    shortlist: int
+    distances: Callable[[Shortlist], NDArray[np.float64]]
+
+
+@dataclass(frozen=True)
 class WordReader:
     """How a method takes words."""
 
@@ -48,14 +56,7 @@ class WordReader:
     # A unit vector like the stored ones, and whether the text was too long to be read whole.
     read: Callable[[str], tuple[Array, bool]]
     example_weight: float  # of the pictures that come with words, beside the words' 1
-
-
-@dataclass(frozen=True)
-class Rerank:
-    """A second stage, too costly for every row."""
-
-    shortlist: int
-    distances: Callable[[Shortlist], NDArray[np.float64]]
+    rerank: Rerank | None = None  # for words alone
 
 
 class Model(Protocol):

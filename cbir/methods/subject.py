@@ -38,6 +38,10 @@ _MODEL_SHARE = 1 / math.hypot(1, _LOOK_WEIGHT)
 _STRONG_WORDS = Cut(
     best=1 - 0.1 * _MODEL_SHARE, worst=1 - 0.08 * _MODEL_SHARE, spread=0.04 * _MODEL_SHARE
 )
+# Some photos are near to almost any words. This share of their nearness to everyday captions, a
+# soft maximum of this sharpness, is held against them.
+_HUB_PENALTY, _HUB_SHARPNESS = 0.35, 50
+_WORDS_SHORTLIST = 200
 # Cosines between pictures vary four times as widely as those with words.
 _EXAMPLE_WEIGHT = 0.25
 
@@ -83,6 +87,13 @@ def _rerank(rows: Shortlist) -> NDArray[np.float64]:
     return _DIFFUSION.distances(query - center, vectors - center)
 
 
+def _rerank_words(model: str, rows: Shortlist) -> NDArray[np.float64]:
+    cosines = unit(rows.vectors[:, LOOK_DIMENSIONS:]) @ models.everyday_vectors(model).T
+    hubness = np.log(np.exp(_HUB_SHARPNESS * cosines.astype(float)).mean(axis=1)) / _HUB_SHARPNESS
+    # Rounded, because float32 sums depend a little on the other rows.
+    return np.asarray((rows.distances + _HUB_PENALTY * _MODEL_SHARE * hubness).round(5))
+
+
 def _refuse(reason: str, *_: object) -> NoReturn:
     models.require_runtime()
     raise Unavailable(reason)
@@ -97,7 +108,11 @@ def _with_model(recorded: bytes) -> Method:
     return replace(
         SUBJECT,
         descriptor=replace(SUBJECT.descriptor, describe=partial(_describe, model)),
-        words=replace(_WORDS, read=partial(_read_words, model)),
+        words=replace(
+            _WORDS,
+            read=partial(_read_words, model),
+            rerank=Rerank(_WORDS_SHORTLIST, partial(_rerank_words, model)),
+        ),
     )
 
 

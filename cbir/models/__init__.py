@@ -1,6 +1,6 @@
 """The model behind words and subject: getting it, and running it without PyTorch."""
 
-from cbir.models.encoders import picture_encoder, text_encoder
+from cbir.models.encoders import everyday_vectors, picture_encoder, text_encoder
 from cbir.models.installed import is_installed, is_intact
 from cbir.models.installing import (
     STANDARD,
@@ -16,6 +16,7 @@ __all__ = [
     "STANDARD",
     "can_run",
     "download_size",
+    "everyday_vectors",
     "install",
     "is_installed",
     "is_intact",

@@ -8,7 +8,7 @@ import onnx
 from PIL import Image
 
 from cbir.jobs import Progress
-from cbir.models import installed, siglip
+from cbir.models import everyday, installed, siglip
 from cbir.models.checkpoint import Checkpoint
 from cbir.models.encoders import PictureEncoder, TextEncoder
 
@@ -30,8 +30,12 @@ def convert(source: Path, target: Path, progress: Progress) -> None:
             progress.check()
     shutil.copyfile(checkpoint.tokenizer, target / installed.TOKENIZER)
 
-    picture = PictureEncoder(target).encode(Image.new("RGB", (1, 1)))
-    if not np.isfinite(picture @ TextEncoder(target).encode("a photo")):
+    text, vectors = TextEncoder(target), []
+    for caption in everyday.captions():
+        vectors.append(text.encode(caption))
+        progress.check()
+    np.save(target / installed.EVERYDAY, vectors)
+    if not np.isfinite(vectors @ PictureEncoder(target).encode(Image.new("RGB", (1, 1)))).all():
         raise ValueError("The weights are not numbers.")
 
 

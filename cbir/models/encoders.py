@@ -90,6 +90,13 @@ def text_encoder(model: str) -> TextEncoder:
 
 
 @lru_cache(maxsize=1)
+def everyday_vectors(model: str) -> Array:
+    """A unit row for each of `everyday.captions`."""
+    folder = installed.checked_folder(model, installed.EVERYDAY)
+    return np.asarray(np.load(folder / installed.EVERYDAY))
+
+
+@lru_cache(maxsize=1)
 def _picture_encoder(model: str) -> PictureEncoder:
     files = installed.PICTURE_TOWER, installed.PICTURE_WEIGHTS
     return PictureEncoder(installed.checked_folder(model, *files))

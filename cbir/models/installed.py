@@ -12,6 +12,7 @@ from cbir.errors import Unavailable
 PICTURE_TOWER, PICTURE_WEIGHTS = "picture.onnx", "picture.weights"
 TEXT_TOWER, TEXT_WEIGHTS = "text.onnx", "text.weights"
 VOCABULARY, TOKENIZER = "vocabulary.float16", "tokenizer.model"
+EVERYDAY = "everyday.npy"  # the vectors of some everyday captions
 CHECKSUMS = "checksums.json"  # written last, so a folder that has it is complete
 
 _CONVERSION = 1  # raise it when the towers' output changes: photos are then described again

@@ -144,14 +144,14 @@ class Words:
             raise BadOption("epsilon needs a picture, as words have no entropy. Leave it out.")
         direction, too_long = reader.read(self.text)
         measure = named.of(quantize(direction))
-        target = Target(stored, named, measure, remark=_CUT_SHORT if too_long else None)
+        remark = _CUT_SHORT if too_long else None
+        target = Target(stored, named, measure, judge=measure, remark=remark)
         if not examples.all:
-            return target
+            return replace(target, rerank=reader.rerank)
         pull = reader.example_weight * examples.weights @ unit(examples.vectors(db, stored))
         return replace(
             target,
             measure=named.of(quantize(direction + pull)),
-            judge=measure,
             entropy=examples.entropy(db) if examples.liked else None,
             examples=examples.all,
         )
