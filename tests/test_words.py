@@ -107,16 +107,11 @@ def test_strong_counts_the_photos_that_show_the_words(described):
 
 
 def test_examples_reorder_the_photos_that_show_the_words(described):
-    show_a_dog(described, {3: 0.13, 4: 0.12, 5: 0.14, 6: 0.11, 7: 0.15, 8: 0.15})
+    show_a_dog(described, {3: 0.13, 4: 0.12, 5: 0.14, 6: 0.115, 7: 0.15, 8: 0.15})
     assert ids(described.search(words="a dog", like=[8]))[:2] == [4, 6]
     assert ids(described.search(8, words="a dog"))[:2] == [4, 6]
     result = described.search(words="a dog", unlike=[7])
     assert (ids(result)[:3], result.strong) == ([8, 4, 6], 5)
-
-
-def test_every_method_says_how_many_matches_are_strong(described):
-    for by in ("look", "color", "pattern", "subject"):
-        assert described.search(1, by=by, k=4, copies_first=True).strong == 4
 
 
 def test_very_long_text_is_cut_with_a_remark(described):

@@ -81,10 +81,10 @@ def _read_words(model: str, text: str) -> tuple[Array, bool]:
 
 
 def _rerank(rows: Shortlist) -> NDArray[np.float64]:
-    query, vectors = unit(rows.query), unit(rows.vectors)
-    center = _CENTERING * vectors.mean(axis=0)
-    center[:LOOK_DIMENSIONS] = 0
-    return _DIFFUSION.distances(query - center, vectors - center)
+    points = unit(np.vstack([rows.query, rows.vectors]))
+    points[:, LOOK_DIMENSIONS:] -= _CENTERING * points[1:, LOOK_DIMENSIONS:].mean(axis=0)
+    centered = quantize(points)
+    return _DIFFUSION.distances(centered[0], centered[1:])
 
 
 def _rerank_words(model: str, rows: Shortlist) -> NDArray[np.float64]:
