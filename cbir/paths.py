@@ -55,6 +55,11 @@ def from_key(key: bytes) -> str:
     return long_form(path) if os.name == "nt" else path
 
 
+def openable(path: AnyPath) -> AnyPath:
+    """The same for a path as someone has typed it."""
+    return long_form(plain_form(os.path.abspath(path))) if os.name == "nt" else path
+
+
 def long_form(path: str) -> str:
     """An absolute path of Windows, in a form that opens whatever its length."""
     if len(path.encode("utf-16-le", "surrogatepass")) // 2 <= _WINDOWS_LONGEST:

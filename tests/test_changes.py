@@ -13,9 +13,10 @@ import pytest
 from cbir import images
 from cbir.indexing.stamp import Stamp
 from tests.pictures import save, scene
-from tests.scans import counts, ids, posix_only
+from tests.scans import counts, ids
 
-pytestmark = [pytest.mark.changes_photos, pytest.mark.usefixtures("_no_workers"), posix_only]
+pytestmark = [pytest.mark.changes_photos, pytest.mark.usefixtures("_no_workers")]
+needs_inodes = pytest.mark.skipif(os.name == "nt", reason="Windows lists no inodes or change times")
 
 
 @pytest.fixture
@@ -61,6 +62,7 @@ RENUMBERED, FORMAT_1 = "inode = inode + 1e12", "changed = 0"
 
 
 @pytest.mark.parametrize("stamps", ["inode = inode", RENUMBERED, FORMAT_1])
+@needs_inodes
 def test_a_swap_is_noticed(library, archive, stamps):
     before = ids(library)
     rewrite_stamps(library, stamps)
@@ -69,6 +71,7 @@ def test_a_swap_is_noticed(library, archive, stamps):
     assert ids(library)[archive / "a/1.bmp"] == before[archive / "a/2.bmp"]
 
 
+@needs_inodes
 def test_a_swap_of_folders_is_noticed(library, archive):
     swap(archive / "a", archive / "b")
     assert (counts(library.index()), is_true_to_disk(library)) == ({"moved": 10}, True)
@@ -76,6 +79,7 @@ def test_a_swap_of_folders_is_noticed(library, archive):
 
 @pytest.mark.parametrize("in_place", [True, False])
 @pytest.mark.parametrize("names", ["2", "01234"])
+@needs_inodes
 def test_an_edit_is_noticed(library, archive, in_place, names):
     for name in names:
         edit(archive / "a" / f"{name}.bmp", in_place)
@@ -85,6 +89,7 @@ def test_an_edit_is_noticed(library, archive, in_place, names):
 @pytest.mark.parametrize(
     ("stamps", "hashes"), [(RENUMBERED, 0), (FORMAT_1, 0), (f"{RENUMBERED}, {FORMAT_1}", 4)]
 )
+@needs_inodes
 def test_other_stamps_on_every_file_cost_few_hashes(library, archive, hashed, stamps, hashes):
     rewrite_stamps(library, stamps)
     assert (counts(library.index()), len(hashed)) == ({"unchanged": 10}, hashes)
@@ -93,6 +98,7 @@ def test_other_stamps_on_every_file_cost_few_hashes(library, archive, hashed, st
     assert len(hashed) == hashes + 1
 
 
+@needs_inodes
 def test_a_copy_of_the_whole_folder_is_not_hashed_whole(library, archive, hashed, tmp_path):
     library.relocate(archive, shutil.copytree(archive, tmp_path / "copy"))
     assert (counts(library.index()), len(hashed)) == ({"unchanged": 10}, 4)
@@ -109,4 +115,5 @@ def test_a_photo_without_a_date_follows_its_files_time(library, archive):
 def test_a_time_too_early_to_store_stays_in_the_past():
     year_1601 = -11_644_473_600 * 10**9
     status = SimpleNamespace(st_size=1, st_mtime_ns=year_1601, st_ino=1, st_ctime_ns=1)
-    assert Stamp.of(status).local_time < datetime(1678, 1, 1).timestamp()
+    earliest = 0 if os.name == "nt" else datetime(1678, 1, 1).timestamp()
+    assert Stamp.of(status).local_time <= earliest

@@ -11,7 +11,7 @@ import xxhash
 
 from cbir.errors import BadPicture
 from cbir.images import limits
-from cbir.paths import AnyPath
+from cbir.paths import AnyPath, openable
 
 _CHUNK = 1 << 20
 _WINDOWS_NOT_LOCAL = 0x1000 | 0x40000 | 0x400000  # offline, recall on open, recall on access
@@ -51,6 +51,7 @@ def is_placeholder(status: os.stat_result) -> bool:
 
 @contextmanager
 def regular_file(path: AnyPath) -> Iterator[tuple[FileIO, int]]:
+    path = openable(path)
     if is_placeholder(os.stat(path)):
         raise OSError(errno.EREMOTE, "It is in the cloud, not on this machine")
     # Opening a named pipe would otherwise wait for a writer. Regular files ignore the flag.

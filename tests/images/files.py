@@ -14,6 +14,7 @@ from PIL import ExifTags, Image, TiffImagePlugin
 from PIL.ExifTags import Base as Tag
 
 from tests.pictures import scene
+from tests.wine import ON_WINE
 
 pillow_heif.register_heif_opener()
 
@@ -34,6 +35,8 @@ WITH_METADATA = list(OPTIONS)[:-2]
 
 def need_jxl():
     """Importing the plugin also lets Pillow write the format."""
+    if ON_WINE:
+        pytest.skip("the JPEG XL decoder needs bcryptprimitives.dll, which Wine 8 lacks")
     if sys.version_info >= (3, 15):
         pytest.importorskip("pillow_jxl")
     import_module("pillow_jxl")
