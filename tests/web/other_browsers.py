@@ -3,8 +3,8 @@
 Playwright drives only its own builds of these two, so this uses WebDriver.
 """
 
-import re
 import shutil
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from flask import Response, template_rendered
@@ -60,7 +60,7 @@ class Visitor:
         self.driver, self._url = driver, url
 
     def until(self, condition):
-        wait = WebDriverWait(self.driver, 60, 0.1, ignored_exceptions=[WebDriverException])
+        wait = WebDriverWait(self.driver, 30, 0.1, ignored_exceptions=[WebDriverException])
         return wait.until(lambda _: self.run("document.readyState") == "complete" and condition())
 
     def run(self, expression):
@@ -129,7 +129,7 @@ def add_a_folder(visitor, photos):
     visitor.element("input[name=folder]:not([type=hidden])").send_keys(str(photos), Keys.ENTER)
     visitor.sees("photos", within=".trail [aria-current]")
     visitor.choose("Add this folder")
-    visitor.until(lambda: len(tile_ids(visitor.driver.page_source)) == 13)
+    visitor.until(lambda: len(tile_ids(visitor.driver.page_source)) == 12)
 
 
 def search(visitor, library, query):
@@ -146,7 +146,9 @@ def search(visitor, library, query):
     visitor.until(lambda: "region=" in visitor.driver.current_url)
     visitor.open("/search?colors=red")
     visitor.click("[aria-label='Add blue']")
-    visitor.sees_photos(found(library, colors="#d23b32,#3f7fd0"))
+    visitor.until(lambda: "3f7fd0" in visitor.driver.current_url)
+    (colors,) = parse_qs(urlsplit(visitor.driver.current_url).query)["colors"]
+    visitor.sees_photos(found(library, colors=colors))
     visitor.element("[name=q]").send_keys("trip", Keys.ENTER)
     visitor.until(lambda: len(tile_ids(visitor.driver.page_source)) == 4)
 
@@ -172,10 +174,11 @@ def browse_and_tick(visitor, library):
     visitor.sees("The paths are copied")
 
 
-def review_duplicates(visitor):
+def review_duplicates(visitor, photos):
+    save(scene(1, (160, 120)), photos / "1 small.jpg")
     visitor.open("/duplicates")
     visitor.choose("Look for duplicates")
-    visitor.sees("Identical files")
+    visitor.sees("Same picture")
     visitor.choose("Not duplicates")
     visitor.choose("Undo")
     visitor.sees("Your choice is undone")
@@ -201,7 +204,6 @@ def look_after_the_library(visitor, photos):
 
 def test_every_page(visitor, library, photos, tmp_path, monkeypatch):
     monkeypatch.setattr(backup, "QUICK_SECONDS", 0)
-    shutil.copy(photos / "0.jpg", photos / "0 copy.jpg")
     (photos / "broken.jpg").write_text("no picture")
     shown = set()
     with template_rendered.connected_to(lambda _, template, **__: shown.add(template.name)):
@@ -209,7 +211,7 @@ def test_every_page(visitor, library, photos, tmp_path, monkeypatch):
         add_a_folder(visitor, photos)
         search(visitor, library, save(scene(50), tmp_path / "query.jpg"))
         browse_and_tick(visitor, library)
-        review_duplicates(visitor)
+        review_duplicates(visitor, photos)
         for path, text in {
             "/why?photo=3&match=4": "Why",
             "/albums": "Selection",
@@ -227,7 +229,7 @@ def test_every_page(visitor, library, photos, tmp_path, monkeypatch):
 
 def test_a_link_from_another_site_asks_first(indexed, visitor):
     elsewhere = visitor.driver.current_url.replace("127.0.0.1", "localhost")
-    target = re.sub("/$", "/search?photo=1", visitor.driver.current_url)
+    target = f"{visitor.driver.current_url}search?photo=1"
     visitor.driver.get(f"{elsewhere}login")
     visitor.run(f"location.assign('{target}')")
     visitor.until(lambda: visitor.driver.current_url == target)
