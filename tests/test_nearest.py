@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from cbir.measures import columns
 from cbir.measures.histograms import entropy
 from cbir.methods import COLOR
 from cbir.search import memory
@@ -79,6 +80,7 @@ class StoredRows:
 @pytest.fixture(autouse=True)
 def _small_blocks(monkeypatch):
     monkeypatch.setattr(memory, "BLOCK_ROWS", 400)
+    monkeypatch.setattr(columns, "_FEWEST_ROWS", 100)
     monkeypatch.setattr(window, "_KEPT_CHANGES", 300)
 
 

@@ -1,5 +1,6 @@
 """Histograms laid out by bin. A few bins hold most of a query, and those few bound every row."""
 
+from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
@@ -8,10 +9,11 @@ from numpy.typing import NDArray
 
 from cbir.measures.base import Array
 
-_TILE = 256  # rows turned at a time: five times as fast as one transpose, which misses the cache
+_TILE = 32  # rows turned at a time, which fit the innermost cache; a whole transpose misses it
 _FEWEST_BINS = 16  # screenshots share their heaviest bin or two, so those alone bound nothing
 # A bin that fewer of the rows use is kept as a list of those. That halves the layout of colors.
 _RARE = 1 / 8
+_FEWEST_ROWS = 10_000  # for such lists: fewer take little room, and are laid out anew more often
 
 
 class Columns:
@@ -20,20 +22,11 @@ class Columns:
     def __init__(self, vectors: Array) -> None:
         self.rows = len(vectors)
         columns = _transposed(vectors)
-        self._rare: dict[int, tuple[Array, Array]] = {}
-        common = []
-        for bin, column in enumerate(columns):
-            used = column != 0
-            if np.count_nonzero(used) >= _RARE * self.rows:
-                common.append(bin)
-            else:
-                users = np.flatnonzero(used)
-                self._rare[bin] = users.astype(np.min_scalar_type(self.rows - 1)), column[users]
-        self._common: dict[int, Array] = dict(
-            zip(common, columns[common] if self._rare else columns, strict=True)
-        )
-        parts = chain(self._common.values(), *self._rare.values())
-        self.nbytes = sum(part.nbytes for part in parts)
+        self._rare = dict(_rare_bins(columns)) if self.rows >= _FEWEST_ROWS else {}
+        common = [bin for bin in range(len(columns)) if bin not in self._rare]
+        kept = columns[common] if self._rare else columns
+        self._common: dict[int, Array] = dict(zip(common, kept, strict=True))
+        self.nbytes = kept.nbytes + sum(part.nbytes for part in chain(*self._rare.values()))
 
     def __getitem__(self, bin: Any) -> Array:
         if bin in self._common:
@@ -42,6 +35,15 @@ class Columns:
         column = np.zeros(self.rows, counts.dtype)
         column[users.astype(np.intp)] = counts
         return column
+
+
+def _rare_bins(columns: Array) -> Iterator[tuple[int, tuple[Array, Array]]]:
+    """Each one's number, with the rows that use it and their counts."""
+    for bin, column in enumerate(columns):
+        used = column != 0
+        if np.count_nonzero(used) < _RARE * len(column):
+            users = np.flatnonzero(used)
+            yield bin, (users.astype(np.min_scalar_type(len(column) - 1)), column[users])
 
 
 def _transposed(vectors: Array) -> Array:

@@ -4,7 +4,9 @@ A stretch of the entropy axis reaches memory through a `BETWEEN` query when a se
 it. After that, only the photos named in the library's log of changes are read again.
 """
 
+import ctypes
 import math
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -247,3 +249,10 @@ class Memory:
                     break
                 held.drop()
                 excess -= held.nbytes
+                _release_freed_memory()
+
+
+def _release_freed_memory() -> None:
+    """glibc keeps freed pieces of a layout's size, which would add half again to the budget."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
