@@ -74,10 +74,12 @@ test-windows: export WINEPATH = Z:$(WINDOWS)/python/Library/bin
 test-windows: export WINEDEBUG = -all
 # NumPy needs Microsoft's C library. Wine is to fetch no Mono or Gecko, and to add no menu entries.
 test-windows: export WINEDLLOVERRIDES = ucrtbase=n,b;mscoree,mshtml,winemenubuilder.exe=
+# Under Wine, Python does not start if its output is a file, so that goes through a pipe.
+test-windows: SHELL = bash
 test-windows: build/windows/.test
 	wine winecfg -v win10
-	LC_ALL=C.UTF-8 PYTHONPATH="Z:$(CURDIR)" wine build/windows/python/python.exe -m pytest \
-		--ignore-glob "*/test_browser_*" --ignore tests/models $(ARGS)
+	set -o pipefail; LC_ALL=C.UTF-8 PYTHONPATH="Z:$(CURDIR)" wine build/windows/python/python.exe \
+		-m pytest --ignore-glob "*/test_browser_*" --ignore tests/models $(ARGS) 2>&1 | cat
 
 # Wine 8 crashes in training on Python 3.12. Without ONNX Runtime, the tests of models are skipped.
 build/windows/.test: pyproject.toml $(PINS) | $(VENV)/.pins
