@@ -14,15 +14,15 @@ import pytest
 from cbir import Library, records
 from cbir.cli.parser import build_parser
 from cbir.search.options import OPTIONS
+from tests.manual import CHECKOUT, page, tabulated
 from tests.methods import MEASURE_NAMES
 from tests.pictures import save, scene
 
-CHECKOUT = Path(__file__).parents[1]
-PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
-
-
-def page(name):
-    return (CHECKOUT / "docs" / name).read_text(encoding="utf-8")
+PAGES = [
+    CHECKOUT / "README.md",
+    CHECKOUT / "CHANGELOG.md",
+    *sorted((CHECKOUT / "docs").glob("*.md")),
+]
 
 
 def examples(text, language):
@@ -64,15 +64,22 @@ def test_every_command_and_option_is_documented():
     opening, *sections = page("cli.md").split("\n## ")
     for name, command in commands.choices.items():
         (section,) = [text for text in sections if f"`cbir {name}" in text.splitlines()[0]]
-        for flag in set(command._option_string_actions) - {"-h", "--help"}:
-            assert re.search(f"`{flag}[` ]", opening + section), f"cbir {name} {flag}"
+        shared = OPTIONS if "(searching.md" in section else ()
+        for flag, action in command._option_string_actions.items():
+            if action.dest not in ("help", *shared):
+                assert re.search(f"`{flag}[` ]", opening + section), f"cbir {name} {flag}"
 
 
-def test_every_method_option_and_field_is_documented():
+def test_every_search_option_and_field_is_tabulated():
+    names = {"like", "unlike", *OPTIONS}
+    for record in (records.Result, records.Match, records.Photo):
+        names |= {field.name for field in fields(record)}
+    assert names - tabulated("searching.md") == set()
+
+
+def test_every_method_and_measure_is_documented():
     names = [name for name in dir(Library) if not name.startswith("_")]
-    names += ["query", "like", "unlike", *OPTIONS]
-    for record in (records.Result, records.Match, records.IndexReport, records.Photo):
-        names += [field.name for field in fields(record)]
+    names += ["query", *(field.name for field in fields(records.IndexReport))]
     assert [name for name in names if not re.search(f"`{name}[`(]", page("python.md"))] == []
     measures = [*MEASURE_NAMES, *MEASURE_NAMES["color"]]
     assert [name for name in measures if f"`{name}`" not in page("methods.md")] == []

@@ -5,17 +5,15 @@ import os
 import re
 import shutil
 from dataclasses import asdict
-from pathlib import Path
 
 import pytest
 
 from cbir import Library
 from cbir.search.options import OPTIONS
 from cbir.web.api.search import PICTURE_PARAMETERS
+from tests.manual import page, tabulated
 from tests.methods import MEASURE_NAMES
 from tests.web.checks import busy, found, ids_by_name
-
-REFERENCE = Path(__file__).parents[2] / "docs" / "http.md"
 
 
 def as_json(record):
@@ -220,7 +218,7 @@ def test_no_list_is_handed_out_once_its_keeper_is_gone(doubled, client):
 
 
 def test_the_reference_has_every_route_and_parameter(app):
-    text = REFERENCE.read_text(encoding="utf-8")
+    text = page("http.md")
     for rule in app.url_map.iter_rules():
         if not rule.endpoint.startswith(("api.", "pictures.")) or rule.endpoint.endswith("upload"):
             continue
@@ -230,6 +228,7 @@ def test_the_reference_has_every_route_and_parameter(app):
             rows = [line for line in text.splitlines() if line.startswith(f"| {route}")]
             assert rows, route
             for name in signature.parameters.keys() - rule.arguments:
-                assert f"`{name}`" in rows[0], (route, name)
-    for name in ("photo", *PICTURE_PARAMETERS, *OPTIONS):
-        assert re.search(rf"^\| [^|]*`{name}`", text, re.MULTILINE), name
+                mention = "(searching.md#filters)" if name == "filters" else f"`{name}`"
+                assert mention in rows[0], (route, name)
+    assert {"photo", *PICTURE_PARAMETERS} <= tabulated("http.md")
+    assert set(OPTIONS) <= tabulated("searching.md")
