@@ -27,7 +27,7 @@ class Diffusion:
     influence: float  # 0 leaves the first stage's order as it is
 
     def distances(self, query: Array, vectors: Array) -> NDArray[np.float64]:
-        """1 − cos · (visits / most visits)^influence for each row, from 0 to 1.
+        """1 − cos · (visits / most visits)^influence for each int8 row, from 0 to 1.
 
         A copy of the query is nearer than any row that is not, and an equal row is at 0.
         """
