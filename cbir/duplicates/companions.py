@@ -28,10 +28,13 @@ class Companion(IntFlag):
 
 _VIDEOS = {".mov", ".mp4", ".m4v", ".mp"}
 # Apple names a photo's edited version IMG_E1234, and the record of its edits IMG_O1234.
-_APPLE_VARIANT = re.compile(r"^img_[eo](?=\d)")
+# Downloads from iCloud name its video IMG_1234_HEVC.
+_APPLE_VARIANT = re.compile(r"(?<=^img_)[eo](?=\d)|_hevc$")
 # A library that lost its bundle ending in a copy is known by its name, or by what it holds.
 _LIBRARY_NAME = re.compile(r"(?:iphoto|aperture|photos|photo booth)[ -]library\b|.*\.cocatalog$")
-_LIBRARY_FILES = {"albumdata.xml", "aperture.aplib", "library.iphoto", "library6.iphoto"}
+_LIBRARY_FILES = {
+    *("albumdata.xml", "aperture.aplib", "library.data", "library.iphoto", "library6.iphoto")
+}
 _ORIGINALS, _DATABASES = {"masters", "originals"}, {"database", "data.noindex"}
 
 
@@ -102,7 +105,7 @@ def _companion(picture: str, other: str) -> Companion | None:
 
 
 def _stem(name: str) -> str:
-    return _APPLE_VARIANT.sub("img_", os.path.splitext(name)[0].lower())
+    return _APPLE_VARIANT.sub("", os.path.splitext(name)[0].lower())
 
 
 def _extension(name: str) -> str:

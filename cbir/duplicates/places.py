@@ -12,7 +12,8 @@ from cbir.store.duplicates import Member
 # In lower case, as systems, photo programs and people name them. The scan skips the hidden ones.
 _TRASH = {
     *("trash", "trashed", "trashes", "trash can", "bin", "recycle bin", "rubbish", "junk"),
-    *("deleted", "deleted items", "deleted photos", "recently deleted", "to delete", "delete"),
+    *("recycler", "recycled", "recently deleted", "to delete", "to be deleted", "delete"),
+    *(f"deleted{what}" for what in ("", " items", " files", " photos", " pictures", " images")),
     *("papierkorb", "corbeille", "papelera", "cestino", "lixeira", "prullenbak", "papperskorg"),
     *("kosz", "корзина", "ゴミ箱", "回收站", "垃圾桶", "휴지통"),
 }  # fmt: skip

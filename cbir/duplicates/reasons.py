@@ -24,6 +24,7 @@ _ADVANTAGES: dict[int, str] = {
     Advantage.CAPTION: "has a caption of its own",
     Advantage.RATING: "has a rating of its own",
     Advantage.TAGS: "has other tags of its own",
+    Advantage.APPENDIX: "has further data after its picture",
     Advantage.ORIENTATION: "is turned or mirrored",
     Advantage.SMALL_PRINT: "may differ in small print",
     Advantage.UNPROVEN: "may hold detail that the other lacks",

@@ -7,18 +7,19 @@ Amounts are in gray levels, of 255.
 """
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageChops
 
-from cbir.descriptors.planes import plane, tiled, turned_image
+from cbir.descriptors.planes import tiled, turned_image
 from cbir.images import Picture
 from cbir.images.resaving import JpegSettings
-from cbir.matching.difference import resized_like, slope
+from cbir.matching.difference import gray_strip, likeliest_filter, resized_like, slope
 from cbir.measures.base import Array
 
 _BLOCK = 8
-_MOST_BLOCKS = 20_000  # an even sample of this many settles every figure here
+_MOST_BLOCKS = 8_000  # an even sample of this many settles every figure here
 _COSINES = np.cos(np.pi / _BLOCK * np.outer(range(_BLOCK), np.arange(_BLOCK) + 0.5))
 _COSINES /= np.linalg.norm(_COSINES, axis=1, keepdims=True)
 _TRANSFORM = np.kron(_COSINES, _COSINES).T.astype(np.float32)
@@ -34,9 +35,19 @@ _PIXEL_ROUNDING = 0.5  # what rounding to whole levels in both pictures does to 
 _SMALLEST_STEP = 3  # a smaller one drowns in that rounding
 _FEWEST_COEFFICIENTS = 200  # of which a share is known to a few hundredths
 _STRONG = 2  # steps, and as many levels; compression drops or inflates a weaker coefficient
+_COARSE_STEPS = (_SMALLEST_STEP, 6, 12)  # the larger a step, the more noise its multiples outlast
+_CHANCE = 3  # standard errors
 _NEAR_EQUAL = 2  # two decoders, or two orders of resizing, can differ by this much
 _VISIBLE = 6  # a smaller change in one spot is not worth a word
 _SPOT = 0.03  # of the blocks that show anything; another source changes a tenth of them or more
+
+
+class Limits(NamedTuple):
+    """The most blur and noise, and the least spread, that a true source may show."""
+
+    blur: float
+    noise: float
+    spread: float
 
 
 class Derivation:
@@ -44,8 +55,7 @@ class Derivation:
 
     def __init__(self, file: Picture, settings: JpegSettings | None, source: Image.Image) -> None:
         self._turn = _AS_STORED.get(file.orientation, 0)
-        self._file, self._source = turned_image(file.image, self._turn), source
-        self._upright = file.image
+        self._upright, self._source = file.image, source
         self._settings = settings
         step = 0 if file.lossless else _USUAL_STEP
         self._steps = np.array(settings.tables[0] if settings else [step] * _BLOCK**2, np.float32)
@@ -56,12 +66,24 @@ class Derivation:
         return resized_like(self._source, self._upright)
 
     @cached_property
+    def _file(self) -> Image.Image:
+        return turned_image(self._upright, self._turn)
+
+    @cached_property
     def _own(self) -> Array:
-        return _coefficients(self._file)
+        return _coefficients(self._file, self._file.size)
+
+    @cached_property
+    def _theirs(self) -> Array:
+        size = self._file.size
+        if self._source.width >= self._upright.width:
+            return _coefficients(turned_image(self.resized, self._turn), size)
+        source = turned_image(self._source, self._turn)  # enlarging all of it would be slow
+        return _coefficients(source, size, likeliest_filter(source, self._file))
 
     @cached_property
     def _errors(self) -> Array:
-        return np.asarray(np.abs(self._own - _coefficients(turned_image(self.resized, self._turn))))
+        return np.asarray(np.abs(self._own - self._theirs))
 
     def excess(self) -> float:
         """What the file has that neither the source nor compression explains; 0 if nothing."""
@@ -88,14 +110,48 @@ class Derivation:
         )
         return float(outer[telling].mean())
 
+    def is_within(self, limits: Limits) -> bool:
+        return (
+            self.noise() <= limits.noise
+            and self.blur <= limits.blur
+            and not self.spreads_less(limits.spread)
+        )
+
     def spreads_less(self, limit: float) -> bool:
         return self.spread is not None and self.spread < limit
 
+    def source_shows_its_steps(self) -> bool:
+        """Whether the source's coefficients gather at multiples of the file's steps.
+
+        A true source knows nothing of them. A picture made from the file shows them through much
+        noise, once each frequency is scaled back by what blurring or sharpening did to it.
+        """
+        if not self._settings:
+            return False
+        steps, theirs = self._steps, self._theirs
+        large = theirs * (np.abs(theirs) > steps)
+        gains = ((self._own * large).sum(axis=0) + steps**2) / ((large**2).sum(axis=0) + steps**2)
+        multiples = (theirs * gains / steps)[:, 1:]
+        for least in _COARSE_STEPS:
+            nearness = np.cos(
+                2 * np.pi * multiples[(np.abs(multiples) > 0.5) & (steps[1:] >= least)]
+            )
+            if nearness.sum() > _CHANCE * np.sqrt(nearness.size / 2):
+                return True
+        return False
+
+    def detail(self) -> float:
+        """How many strong, fine coefficients a block has in both pictures, on average."""
+        strong = np.abs(self._own) > (_STRONG - 0.5) * self._steps + 1
+        confirmed = strong & (np.abs(self._theirs) > self._steps)
+        return float(confirmed[:, ~_COARSE].sum() / len(confirmed))
+
+    @cached_property
     def blur(self) -> float:
         """By how much the source is softer than the file: a blur's variance, in square pixels."""
         # No other filter reduces as crisply without sharpening.
-        crisp = self._source.convert("L").resize(self._upright.size, Image.Resampling.LANCZOS)
-        theirs = _coefficients(turned_image(crisp, self._turn))
+        source = turned_image(self._source.convert("L"), self._turn)
+        theirs = _coefficients(source, self._file.size, Image.Resampling.LANCZOS)
         strong = (np.abs(theirs) > _STRONG * (self._steps + 1)) & (_LOSS_BY_BLUR > 0)
         if not strong.any():
             return 0
@@ -123,11 +179,12 @@ class Derivation:
         return tiled(np.maximum, whole_blocks, _BLOCK)
 
 
-def _coefficients(image: Image.Image) -> Array:
-    """A row of 64 for each block, of brightness. A large picture gives every so many rows."""
-    rows, columns = image.height // _BLOCK, image.width // _BLOCK
+def _coefficients(
+    image: Image.Image, size: tuple[int, int], filter: Image.Resampling = Image.Resampling.NEAREST
+) -> Array:
+    """A row of 64 for each block of brightness, at that size; if large, from every so many rows."""
+    columns, rows = size[0] // _BLOCK, size[1] // _BLOCK
     tops = range(0, rows * _BLOCK, _BLOCK * (rows * columns // _MOST_BLOCKS + 1))
-    strips = (image.crop((0, top, columns * _BLOCK, top + _BLOCK)) for top in tops)
-    pixels = np.stack([plane(strip.convert("L")) for strip in strips])
-    blocks = pixels.reshape(-1, _BLOCK, columns, _BLOCK).swapaxes(1, 2)
+    strips = np.stack([gray_strip(image, size, range(top, top + _BLOCK), filter) for top in tops])
+    blocks = strips[..., : columns * _BLOCK].reshape(-1, _BLOCK, columns, _BLOCK).swapaxes(1, 2)
     return np.asarray(blocks.reshape(-1, _BLOCK**2) @ _TRANSFORM)

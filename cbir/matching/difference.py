@@ -24,6 +24,8 @@ class _Limit(NamedTuple):
 
 
 _TILE = 12  # pixels: about one letter of small type
+_NEAREST = Image.Resampling.NEAREST
+_MOST_COLUMNS = 512  # enough to tell the busy rows from the plain ones
 _TURN_SQUARE = (64, 64)  # enough to tell the eight turns apart
 _COARSER = 3  # at a third of their size, pictures lose most of their JPEG noise
 _THUMBNAIL_SHIFT = 1 / _COARSER  # a HEIC's own thumbnail lies up to one of its pixels off
@@ -69,25 +71,38 @@ def matching_turn(first: Image.Image, second: Image.Image) -> int | None:
 
 
 def resized_like(source: Image.Image, target: Image.Image) -> Image.Image:
-    """The source at the target's size, by the filter that best gives the target's busiest strip."""
+    """The source at the target's size, resized as the target seems to have been."""
     if source.size == target.size:
         return source
-    gray, wanted = source.convert("L"), np.asarray(target.convert("L"), np.int16)
-    rows = min(2 * _TILE, len(wanted))
-    busyness = np.abs(np.diff(wanted)).sum(axis=1)
-    top = int(np.convolve(busyness, np.ones(rows), "valid").argmax())
-    box = 0, top * gray.height / len(wanted), gray.width, (top + rows) * gray.height / len(wanted)
-
-    def error(filter: Image.Resampling) -> float:
-        strip = plane(gray.resize((target.width, rows), filter, box))
-        return float(np.abs(strip - wanted[top : top + rows]).sum())
-
-    resized = source.resize(target.size, min(Image.Resampling, key=error))
+    resized = source.resize(target.size, likeliest_filter(source, target))
     # Dividing by a whole number pads an odd side, where resizing stretches it.
     factor = round(source.width / target.width)
     if factor > 1 and tuple(-(-side // factor) for side in source.size) == target.size:
         return min(resized, source.reduce(factor), key=lambda one: _coarse_error(one, target))
     return resized
+
+
+def likeliest_filter(source: Image.Image, target: Image.Image) -> Image.Resampling:
+    """The filter that best gives the target's busiest strip."""
+    columns = target.resize((min(target.width, _MOST_COLUMNS), target.height), _NEAREST)
+    busyness = np.abs(np.diff(plane(columns.convert("L")))).sum(axis=1)
+    height = min(2 * _TILE, target.height)
+    top = int(np.convolve(busyness, np.ones(height), "valid").argmax())
+    rows = range(top, top + height)
+    wanted = gray_strip(target, target.size, rows)
+    return min(
+        Image.Resampling,
+        key=lambda filter: np.abs(gray_strip(source, target.size, rows, filter) - wanted).sum(),
+    )
+
+
+def gray_strip(
+    image: Image.Image, size: tuple[int, int], rows: range, filter: Image.Resampling = _NEAREST
+) -> Array:
+    """These rows of the picture as it would be at that size. The others cost nothing."""
+    top, bottom = (row * image.height / size[1] for row in (rows.start, rows.stop))
+    strip = image.resize((size[0], len(rows)), filter, (0, top, image.width, bottom))
+    return plane(strip.convert("L"))
 
 
 def _coarse_error(first: Image.Image, second: Image.Image) -> float:

@@ -1,8 +1,8 @@
-"""What a file holds besides the pixels that we compare: by its format, and in its metadata."""
+"""What a file holds besides the pixels that we compare: by its format, at its end, in its tags."""
 
 from dataclasses import fields
 
-from cbir.images import Picture
+from cbir.images import Picture, endings
 from cbir.matching.versions import NONE, Advantage
 from cbir.metadata import Facts
 
@@ -33,11 +33,23 @@ def in_format(picture: Picture, other: Picture) -> Advantage:
     return Advantage(sum(advantage for advantage, holds in advantages.items() if holds))
 
 
-def in_facts(facts: Facts, other: Facts) -> Advantage:
+def at_the_end(data: bytes, other: bytes) -> Advantage:
+    own, theirs = endings.appendix(data), endings.appendix(other)
+    if theirs is None and own is not None:
+        return Advantage.UNDAMAGED | (Advantage.APPENDIX if own else NONE)
+    holds_more = (own and own not in (theirs or b"")) or endings.continues(data, other)
+    return Advantage.APPENDIX if holds_more else NONE
+
+
+def in_facts(sources: list[Facts], others: list[Facts]) -> Advantage:
     """Every fact that the reader knows is compared, so that a new one is safe from the start."""
     advantages = NONE
-    for field in fields(facts):
-        if not _values(facts, field.name) <= _values(other, field.name):
+    for field in fields(Facts):
+        own, theirs = (
+            {value for facts in side for value in _values(facts, field.name)}
+            for side in (sources, others)
+        )
+        if not own <= theirs:
             advantages |= _NAMED_FACTS.get(field.name, Advantage.TAGS)
     return advantages
 

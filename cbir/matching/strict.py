@@ -5,19 +5,21 @@ People delete by this. So whatever is not clearly absent from a file counts as i
 
 from functools import cached_property
 
+import numpy as np
 from PIL import Image, ImageChops
 
 from cbir import images, metadata
 from cbir.descriptors.planes import plane, turned_image
+from cbir.images.endings import coded_pixels
 from cbir.images.picture import fitted
 from cbir.images.resaving import JpegSettings
 from cbir.matching import holdings
-from cbir.matching.derivation import Derivation
+from cbir.matching.derivation import Derivation, Limits
 from cbir.matching.difference import Difference, resized_like
 from cbir.matching.pages import PAGE_SIDE, is_page
 from cbir.matching.versions import NONE, Advantage, Comparison, are_two_shots
 
-VERSION = 2  # raise it when `compare` changes: remembered comparisons are then dropped
+VERSION = 3  # raise it when `compare` changes: remembered comparisons are then dropped
 
 _MOST_DECODED = 64_000_000  # pixels; two larger pictures would take gigabytes, and are halved
 _MOST_COMPARED = 4_200_000  # a 4K screenshot keeps half its size, and a page 150 dpi
@@ -26,24 +28,37 @@ _BURST_SIZES = 1.1  # the files of one burst differ in size by less than this
 
 # Limits on the figures of a `Derivation`. Each lies between true copies and their look-alikes.
 _EXPLAINED = 0.05  # the excess of an enlargement is below 0.04; of a soft original, above 0.1
-_BLUR_IF_RESAVED = 0.02  # camera files reach 0.01; a blur of 0.4 pixels gives 0.04 and more
-_BLUR_IF_REDUCED = 0.05  # the crispest reductions reach 0.03; a blurred source gives 0.2
-_NOISE_IF_RESAVED = 1.25  # 1 in theory, and more where pure black or white was clipped
-_NOISE_IF_REDUCED = 2.4  # other programs' filters reach 2.2; a source of quality 25 gives 3.7
-_SPREAD_IF_RESAVED = 0.44  # 0.5 in theory; a copy of a copy of the file reaches 0.37
-_SPREAD_IF_REDUCED = 0.35  # filters lower it to 0.36; sharpened enlargements stay near 0.25
+_RESAVED = Limits(
+    blur=0.02,  # camera files reach 0.01; a blur of 0.4 pixels gives 0.04 and more
+    noise=1.25,  # 1 in theory, and more where pure black or white was clipped
+    spread=0.44,  # 0.5 in theory; a copy of a copy of the file reaches 0.37
+)
+_REDUCED = Limits(
+    blur=0.05,  # the crispest reductions reach 0.03; a blurred source gives 0.2
+    noise=2.15,  # other programs' filters reach 2.1; a source of quality 25 gives 3.7
+    spread=0.35,  # filters lower it to 0.36; sharpened enlargements are mostly near 0.25
+)
+_PLAIN, _DETAILED = 0.3, 1.5  # in `Derivation.detail`: a sky has less, and a street has more
 _SPREAD_IN_PAGE = 0.2  # clipping lowers it to 0.28; a better copy of the file has under 0.1
 
 
 class Version:
-    """A file at its full size. Raises `BadPicture` if it cannot be decoded."""
+    """A file, which is decoded at the given size when its pixels are first needed."""
 
     def __init__(self, data: bytes, size: tuple[int, int]) -> None:
-        self.bytes = len(data)
-        self.picture = images.decode(data, max(_halved(size, _MOST_DECODED)))
-        self.pixels = self.picture.width * self.picture.height
-        self.facts = metadata.embedded(data)
+        self.data = data
+        self._side = max(_halved(size, _MOST_DECODED))
+        self._sources = metadata.each_embedded(data)
+        self.facts = self._sources[0]
         self.settings = JpegSettings.of(data)
+
+    @cached_property
+    def picture(self) -> images.Picture:
+        return images.decode(self.data, self._side)
+
+    @property
+    def pixels(self) -> int:
+        return self.picture.width * self.picture.height
 
     @cached_property
     def is_page(self) -> bool:
@@ -63,13 +78,32 @@ class Version:
         advantages = holdings.in_format(self.picture, other.picture)
         if other.has_palette and not self.has_palette:  # the tests of pixels go by brightness
             advantages |= Advantage.GAMUT
-        return advantages | holdings.in_facts(self.facts, other.facts)
+        advantages |= holdings.at_the_end(self.data, other.data)
+        return advantages | holdings.in_facts(self._sources, other._sources)
 
 
 def compare(first: Version, second: Version, turn: int) -> Comparison | None:
-    """None for two pictures. `turn` makes the second like the first, by `matching_turn`."""
+    """None for two pictures. `turn` makes the second like the first, by `matching_turn`.
+
+    Raises `BadPicture` if either cannot be decoded.
+    """
+    return _compare_retagged(first, second) or _compare_pixels(first, second, turn)
+
+
+def _compare_retagged(first: Version, second: Version) -> Comparison | None:
+    """Of two JPEGs with the same compressed pixels, as on a card and in a tagged archive."""
+    if not (coded := coded_pixels(first.data)) or coded != coded_pixels(second.data):
+        return None
+    # A small size is enough to show that their tables, profiles and orientations agree too.
+    one, other = (Version(file.data, (images.SIDE, images.SIDE)) for file in (first, second))
+    if one.settings != other.settings or one.picture.image != other.picture.image:
+        return None
+    return Comparison(one.beyond(other), other.beyond(one))
+
+
+def _compare_pixels(first: Version, second: Version, turn: int) -> Comparison | None:
     if first.pixels < second.pixels:
-        comparison = compare(second, first, _undoing(turn))
+        comparison = _compare_pixels(second, first, _undoing(turn))
         return comparison and comparison.swapped()
     pair = _Pair(first, second, turn)
     if not pair.is_one_picture():
@@ -130,11 +164,12 @@ class _Pair:
         if all(time and time.microsecond for time in times):  # one shot, to the millisecond
             return False
         # A burst fits several shots into one second. They are alike in everything but their noise.
+        smaller, larger = sorted(len(file.data) for file in (one, other))
         return (
             one.facts.camera is not None
             and not (self._turn or self._resized)
             and (one.facts.camera, one.picture.format) == (other.facts.camera, other.picture.format)
-            and max(one.bytes, other.bytes) < min(one.bytes, other.bytes) * _BURST_SIZES
+            and larger < smaller * _BURST_SIZES
         )
 
     def _have_equal_pixels(self) -> bool:
@@ -170,7 +205,9 @@ class _Pair:
         # Clipped ringing spoils the figures of a page, and no figure would show one digit.
         if self._first.is_page:
             return advantages if forward.is_reproduced() else advantages | Advantage.SMALL_PRINT
-        if forward.noise() > _NOISE_IF_REDUCED or forward.spreads_less(_SPREAD_IF_REDUCED):
+        if forward.source_shows_its_steps():
+            advantages |= Advantage.SOURCE
+        if not forward.is_within(_limits_if_reduced(forward.detail())):
             advantages |= Advantage.UNPROVEN
         return advantages
 
@@ -181,19 +218,24 @@ def _with_source(first: bool) -> Comparison:
 
 def _is_resaved(file: Version, derivation: Derivation, reverse: Derivation) -> bool:
     """Whether a JPEG is proven to be the other version, compressed."""
-    if not file.settings or reverse.excess() < _EXPLAINED or derivation.blur() > _BLUR_IF_RESAVED:
+    if not file.settings or reverse.excess() < _EXPLAINED or derivation.blur > _RESAVED.blur:
         return False
     if file.is_page:
         return derivation.is_reproduced() and not derivation.spreads_less(_SPREAD_IN_PAGE)
-    spread = derivation.spread or 0
-    return spread >= _SPREAD_IF_RESAVED and derivation.noise() <= _NOISE_IF_RESAVED
+    return derivation.spread is not None and derivation.is_within(_RESAVED)
+
+
+def _limits_if_reduced(detail: float) -> Limits:
+    """A plain picture shows no sign either way, so it must fit as closely as a re-save."""
+    ranges = zip(_RESAVED, _REDUCED, strict=True)
+    return Limits(*(float(np.interp(detail, (_PLAIN, _DETAILED), ends)) for ends in ranges))
 
 
 def _signs_of_an_original(derivation: Derivation, reverse: Derivation) -> Advantage:
     """Those for a file, against a version that is at least as large."""
-    signs = Advantage.SHARPNESS if derivation.blur() > _BLUR_IF_REDUCED else NONE
+    signs = Advantage.SHARPNESS if derivation.blur > _REDUCED.blur else NONE
     if reverse.excess() < _EXPLAINED and (
-        derivation.excess() >= _EXPLAINED or derivation.spreads_less(_SPREAD_IF_REDUCED)
+        derivation.excess() >= _EXPLAINED or derivation.spreads_less(_REDUCED.spread)
     ):
         signs |= Advantage.SOURCE
     return signs

@@ -68,8 +68,11 @@ def facts(found: Directories) -> Facts:
         _windows_text(main, Tag.XPSubject),
         _user_comment(details),
     )
-    caption, *further_captions = [text for text in captions if text] or [""]
-    altitude = value(gps, GPS.GPSAltitude)
+    caption, *remarks = [text for text in captions if text] or [""]
+    if altitude := value(gps, GPS.GPSAltitude):
+        remarks.append(f"altitude {altitude}")
+    if set(_text(details, Tag.SubsecTimeOriginal)) == {"0"}:  # `captured` shows it as no fraction
+        remarks.append("on the full second")
     return Facts(
         dates=dates.ranked(original, *others, _gps_date(gps)),
         captured=original and _with_fraction(original.time, details),
@@ -82,7 +85,7 @@ def facts(found: Directories) -> Facts:
         rating=rating if isinstance(rating, int) else None,
         creator=_text(main, Tag.Artist),
         rights=_text(main, Tag.Copyright),
-        remarks=(*further_captions, f"altitude {altitude}" if altitude else ""),
+        remarks=tuple(remarks),
     )
 
 

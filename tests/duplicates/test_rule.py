@@ -11,7 +11,9 @@ import pillow_heif
 import pytest
 import tifffile
 from PIL import ExifTags, Image, ImageFilter, ImageOps
+from sklearn.datasets import load_sample_image
 
+from cbir import images
 from tests.duplicates.checks import CHINA, copy, exif, found, posix_only, spares, withheld, xmp
 from tests.pictures import save, scene
 
@@ -56,8 +58,22 @@ FACTS = {
     "rating": {"xmp": xmp("<xmp:Rating>4</xmp:Rating>")},
     "other tags": {"xmp": xmp("<xmp:Label>Red</xmp:Label>")},
 }
+REMARKS = [
+    {"comment": "Granny in 1961"},
+    {"xmp": xmp("<dc:date><rdf:Seq><rdf:li>1961</rdf:li></rdf:Seq></dc:date>")},
+    {"xmp": xmp('<flag:Pick xmlns:flag="urn:example">3</flag:Pick>')},
+]
 ORIGINAL = encoded(PHOTO, quality=90)
 HALF = encoded(scaled(opened(ORIGINAL), 0.5), quality=85)
+
+
+def sharpened(image):
+    return image.filter(ImageFilter.UnsharpMask(3, 40, 0))
+
+
+def grainy(image):
+    grain = np.random.default_rng(0).normal(0, 4, (image.height, image.width, 1))
+    return Image.fromarray((np.asarray(image) + grain).clip(0, 255).astype(np.uint8))
 
 
 def write(folder, files):
@@ -74,6 +90,11 @@ def write(folder, files):
         ("a.jpg", ORIGINAL, encoded(PHOTO.filter(ImageFilter.GaussianBlur(0.5))), "sharper"),
         ("a.jpg", HALF, encoded(scaled(opened(HALF), 2), quality=95), "original"),
         ("a.jpg", HALF, encoded(PHOTO.filter(ImageFilter.GaussianBlur(1)), quality=95), "sharper"),
+        ("a.jpg", HALF, encoded(sharpened(scaled(opened(HALF), 2)), quality=90), "original"),
+        ("a.jpg", HALF, encoded(grainy(scaled(opened(HALF), 1.5)), quality=90), "original"),
+        ("a.jpg", HALF + b"a voice memo", ORIGINAL, "further data"),
+        ("a.jpg", HALF, ORIGINAL[:-2], "undamaged"),
+        *[("a.jpg", encoded(scaled(PHOTO, 0.5), **tags), ORIGINAL, "tags") for tags in REMARKS],
         ("a.jpg", HALF, encoded(PHOTO, quality=15), "detail"),
         ("a.jpg", ORIGINAL, encoded(ImageOps.mirror(PHOTO), quality=98), "turned"),
         ("a.png", encoded(scaled(PHOTO, 0.5), "PNG"), ORIGINAL, "lossless"),
@@ -95,6 +116,65 @@ def test_a_file_that_holds_more_is_no_spare(library, folder, name, better, other
     library.duplicates.keep(folder / "b.jpg")
     (group,) = library.duplicates.groups()
     assert reason in " ".join(group.standings[1].reasons)
+
+
+RATED = encoded(PHOTO, quality=90, **FACTS["rating"])
+PNG, GIF, TIFF = (encoded(scaled(PHOTO, 0.4), format) for format in ("PNG", "GIF", "TIFF"))
+
+
+def captioned(**more):
+    tags = Image.Exif()
+    tags[ExifTags.Base.ImageDescription] = "Scan 12"
+    return encoded(PHOTO, quality=90, exif=tags, **more)
+
+
+@pytest.mark.parametrize(
+    ("whole", "lacking"),
+    [
+        pytest.param(ORIGINAL, RATED[:-2], id="a tagged JPEG without its end"),
+        pytest.param(PNG, PNG[:-12], id="a PNG without its end"),
+        pytest.param(GIF, GIF[:-1], id="a GIF without its end"),
+        pytest.param(ORIGINAL + b"a voice memo", RATED, id="a tagged JPEG without the appendix"),
+        pytest.param(ORIGINAL + HALF, RATED + HALF[:900], id="half of the appendix"),
+        pytest.param(TIFF + b"a voice memo", TIFF, id="a TIFF without the appendix"),
+        pytest.param(captioned(**FACTS["caption"]), captioned(), id="one of two captions"),
+    ],
+)
+def test_a_file_that_lacks_a_part_never_stands_in_for_the_whole(library, folder, whole, lacking):
+    write(folder / "archive", {"a.jpg": lacking})
+    write(folder / "card", {"whole.jpg": whole})
+    library.index(folder / "archive")
+    assert [one.better != "library" for one in library.check(folder / "card").same] == [True]
+    assert len(found(library, folder / "card")) == 1
+    library.duplicates.prefer(folder / "archive")
+    assert spares(library) == []
+
+
+def test_a_tagged_twin_is_not_decoded_at_full_size(library, folder, monkeypatch):
+    write(folder / "archive", {"a.jpg": encoded(CHINA, **FACTS["rating"])})
+    write(folder / "card", {"a.jpg": encoded(CHINA, comment="Created with GIMP") + bytes(9)})
+    library.index(folder / "archive")
+    sides, decode = set(), images.decode
+    monkeypatch.setattr(
+        images, "decode", lambda data, side=images.SIDE: sides.add(side) or decode(data, side)
+    )
+    assert [one.better for one in library.check(folder / "card").same] == ["library"]
+    assert sides == {images.SIDE}
+
+
+def test_the_first_frame_of_a_second_is_no_spare_of_the_next(library, folder):
+    frames = {f"{at}.jpg": exif(f"2020:01:01 12:00:00.{at}") for at in ("00", "25")}
+    write(folder, {name: encoded(PHOTO, exif=tags) for name, tags in frames.items()})
+    found(library, folder)
+    assert spares(library) == []
+
+
+def test_a_plain_picture_is_no_spare_of_its_slightly_blurred_source(library, folder):
+    plain = Image.fromarray(load_sample_image("flower.jpg")).crop((470, 0, 640, 420))
+    blurred = encoded(plain.filter(ImageFilter.GaussianBlur(1)), quality=92)
+    write(folder, {"a.jpg": encoded(scaled(plain, 0.5), quality=92), "b.jpg": blurred})
+    assert len(found(library, folder)) == 1
+    assert spares(library) == []
 
 
 def test_copies_that_hold_nothing_more_are_spares(library, folder):
@@ -126,6 +206,7 @@ def test_the_copy_with_tags_is_kept_of_two_with_equal_pixels(library, folder):
     ("companion", "reason"),
     [
         ("IMG_1.MOV", "video"),
+        ("IMG_1_HEVC.MOV", "video"),
         ("img_1.xmp", "sidecar"),
         ("IMG_O1.AAE", "sidecar"),
         ("IMG_1.jpg.pp3", "sidecar"),
@@ -133,6 +214,7 @@ def test_the_copy_with_tags_is_kept_of_two_with_equal_pixels(library, folder):
         ("IMG_1.CR2", "RAW"),
         pytest.param("../album/link.jpg", "link", marks=posix_only),
         ("../AlbumData.xml", "another program"),
+        ("../Library.data", "another program"),
     ],
 )
 def test_a_file_that_another_depends_on_is_no_spare(library, folder, companion, reason):
