@@ -76,6 +76,8 @@ def _list_files(key: bytes, report: CheckReport, progress: Progress) -> list[str
         for path in (os.path.join(folder, name) for name in sorted(names)):
             if os.path.islink(path):
                 reason = "This is a link to another file."
+            elif path in scanned and _is_empty(path):
+                reason = "The file is empty."
             elif path in scanned:
                 pictures.append(path)
                 continue
@@ -89,6 +91,13 @@ def _list_files(key: bytes, report: CheckReport, progress: Progress) -> list[str
             report.skipped.append(Unmatched(path, reason))
         progress.check()
     return pictures
+
+
+def _is_empty(path: str) -> bool:
+    try:
+        return not os.path.getsize(path)
+    except OSError:  # the check will say why it cannot be read
+        return False
 
 
 class _Examined(NamedTuple):
@@ -121,9 +130,8 @@ class _Checker:
             found = self._identical(path, doubts) or self._same(path, doubts)
         except OSError as error:
             return f"It cannot be read ({error.strerror})."
-        except BadPicture as error:
-            if not doubts:
-                return str(error)
+        except BadPicture as error:  # such as a new camera's RAW file, which must be copied too
+            doubts.append(str(error))
             found = None
         return found or Unmatched(path, doubts[0] if doubts else "The library has no copy of it.")
 

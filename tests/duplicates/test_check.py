@@ -41,6 +41,7 @@ def test_every_file_is_accounted_for_and_nothing_joins_the_library(library, fold
     save(scene(4), card / ".hidden" / "hidden.jpg")
     for name in ("clip.MP4", "notes.txt", "empty.jpg"):
         (card / name).touch()
+    (card / "unknown.cr3").write_bytes(b"from a camera that no decoder knows yet")
     before = library.status()
     report = library.check(card)
     assert [(Path(one.path).name, one.match) for one in report.identical] == [
@@ -51,10 +52,11 @@ def test_every_file_is_accounted_for_and_nothing_joins_the_library(library, fold
         "rated.jpg": "neither",
         "reduced.jpg": "library",
     }
-    assert names(report.new) == ["new.jpg"]
+    assert names(report.new) == ["new.jpg", "unknown.cr3"]
     assert sorted(names(report.skipped)) == ["clip.MP4", "empty.jpg", "hidden.jpg", "notes.txt"]
     assert report.videos == 1
-    assert report.to_copy == [str(card / name) for name in ("new.jpg", "original.jpg", "rated.jpg")]
+    lacking = "new.jpg", "original.jpg", "rated.jpg", "unknown.cr3"
+    assert report.to_copy == [str(card / name) for name in lacking]
     assert (library.status().photos, library.status().folders) == (before.photos, before.folders)
 
 
