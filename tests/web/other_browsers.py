@@ -9,7 +9,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from flask import Response, template_rendered
 from selenium import webdriver
-from selenium.common.exceptions import WebDriverException
+from selenium.common.exceptions import TimeoutException, WebDriverException
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
@@ -61,7 +61,12 @@ class Visitor:
 
     def until(self, condition):
         wait = WebDriverWait(self.driver, 30, 0.1, ignored_exceptions=[WebDriverException])
-        return wait.until(lambda _: self.run("document.readyState") == "complete" and condition())
+        try:
+            return wait.until(
+                lambda _: self.run("document.readyState == 'complete'") and condition()
+            )
+        except TimeoutException:
+            pytest.fail(f"{self.driver.current_url} shows:\n{self.run('document.body.innerText')}")
 
     def run(self, expression):
         return self.driver.execute_script(f"return {expression}")
@@ -217,7 +222,7 @@ def test_every_page(visitor, library, photos, tmp_path, monkeypatch):
             "/albums": "Selection",
             "/duplicates/choices": "choices",
             "/admin/skipped": "broken.jpg",
-            "/photos/999": "no photo",
+            "/photos/999": "Not found",
         }.items():
             visitor.open(path)
             visitor.sees(text, within="main")
