@@ -117,7 +117,7 @@ class Options(Filters, total=False):
     words: Annotated[
         str | None, Option(TEXT, "TEXT", "search by what photos show, such as 'a dog on a beach'")
     ]
-    by: Annotated[str | None, Option(TEXT, "B", "one of {methods}; the first is the default")]
+    by: Annotated[str | None, Option(TEXT, "B", "one of {methods}; a search defaults to the first")]
     measure: Annotated[str | None, Option(TEXT, "M", "one of {measures}")]
     epsilon: Annotated[
         float | None,
