@@ -10,10 +10,12 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from cbir import Library
+from cbir.cli import main
 from cbir.errors import BadLibrary
 from cbir.signals import STOP_SIGNALS
 from tests.pictures import fingerprint, save, scene
@@ -229,3 +231,30 @@ def test_nothing_that_a_library_does_touches_a_photo_folder(library, photos, tmp
     library.forget(offline=True, missing=True)
     library.remove_folder(photos)
     assert state() == before
+
+
+def test_only_indexing_says_that_its_work_is_kept(indexed, monkeypatch, capsys):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    for command, said in [("index", "run it again to continue.\n"), ("browse", "Stopped.\n")]:
+        monkeypatch.setattr(Library, command, interrupt)
+        assert main([command, "--db", str(indexed.path)]) == 130
+        assert capsys.readouterr().err.endswith(said)
+
+
+@pytest.mark.usefixtures("_no_workers")
+def test_an_sqlite_that_trusts_no_schema_upgrades_indexes_and_backs_up(tmp_path, monkeypatch):
+    def connect(*arguments, plain=sqlite3.connect, **options):
+        db = plain(*arguments, **options)
+        db.execute("PRAGMA trusted_schema = OFF")
+        return db
+
+    monkeypatch.setattr(sqlite3, "connect", connect)
+    shutil.copy(Path(__file__).parent / "data" / "format-1.db", tmp_path / "old.db")
+    save(scene(0), tmp_path / "photos" / "harbor.jpg")
+    with Library(tmp_path / "old.db") as library:
+        library.index(tmp_path / "photos")
+        library.backup(tmp_path / "backup.db")
+    with Library(tmp_path / "backup.db") as backup:
+        assert [photo.name for photo in backup.browse(text="harbor").photos] == ["harbor.jpg"]

@@ -25,8 +25,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except CbirError as error:
         _complain(f"cbir: {printable(str(error))}")
         return 2 if isinstance(error, BadOption) else 1
-    except KeyboardInterrupt:
-        _complain("\ncbir: Stopped. What was finished is kept.")
+    except KeyboardInterrupt as stop:  # a command that can go on later says so in a note
+        _complain(" ".join(["\ncbir: Stopped.", *getattr(stop, "__notes__", [])]))
         return 130
     except BrokenPipeError:  # as in `cbir search ... | head`
         return 1

@@ -126,6 +126,8 @@ class Database:
         db.executescript(
             "PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST;"
             "PRAGMA journal_size_limit = 67108864; PRAGMA temp_store = MEMORY;"
+            # Off in some builds, where triggers could then call none of our functions.
+            "PRAGMA trusted_schema = ON;"
         )
         text_index.define_functions(db)
         return db

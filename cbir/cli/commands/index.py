@@ -31,7 +31,11 @@ def run(arguments: Namespace) -> None:
         _add(library, arguments.folders, arguments.separate)
         excluded = library.status().excluded
         subject = chosen_model(arguments, library.status().subject.ready)
-        report = library.index(*arguments.folders, subject=subject, progress=progress)
+        try:
+            report = library.index(*arguments.folders, subject=subject, progress=progress)
+        except KeyboardInterrupt as stop:
+            stop.add_note("What was finished is kept; run it again to continue.")
+            raise
         _note_lacking_model(library.status().subject)
         for exclusion in library.status().exclusions:
             if exclusion.moved_from and exclusion.path not in excluded:
