@@ -159,3 +159,21 @@ def test_an_older_librarys_photos_get_their_facts_when_their_drive_is_back(
     library.index()
     assert library.browse(place="Lagos").photos == [whole]
     assert len(decoded) == 1
+
+
+def test_a_year_or_month_passes_every_range_that_it_overlaps(library, folder):
+    dates = ["1984", "1985", "1985-01-01", "1985-05", "1985-06", "1985-06-01", "1985-06-20"]
+    for seed, date in enumerate(dates):
+        photo_at(folder / f"scan {date}.jpg", seed, xmp=xmp(photoshop_DateCreated=date))
+    library.index(folder)
+    days = {"after": "1985-06-10", "before": "1985-06-30"}
+    wanted = {f"scan {date}.jpg" for date in ("1985", "1985-06", "1985-06-20")}
+    for options in ({}, {"text": "scan"}, {"order": "name"}):
+        first = library.browse(limit=2, **days, **options)
+        rest = library.browse(cursor=first.next, **days, **options)
+        assert {photo.name for photo in first.photos + rest.photos} == wanted
+    assert {os.path.basename(match.path) for match in library.search(scene(9), **days)} == wanted
+    assert [(month.name, month.photos) for month in library.months(**days)] == [
+        ("1985-06", 2),
+        ("1985", 1),
+    ]

@@ -22,6 +22,7 @@ class Selection:
     folders: NDArray[np.bool_] | None = None  # by folder id; ids past its end are out
     earliest: int | None = None
     latest: int | None = None
+    spanning: NDArray[np.bool_] | None = None  # by photo id: their year or month holds `earliest`
     photos: tuple[NDArray[np.bool_], ...] = ()  # by photo id; a table's last value holds beyond it
 
     def mask(self, block: Block) -> NDArray[np.bool_] | None:
@@ -33,7 +34,10 @@ class Selection:
             tests.append(self.folders.take(block.folders, mode="clip"))
         tests += [table.take(block.ids, mode="clip") for table in self.photos]
         if self.earliest is not None:
-            tests.append(block.taken >= self.earliest)
+            is_late_enough = block.taken >= self.earliest
+            if self.spanning is not None:
+                is_late_enough |= self.spanning.take(block.ids, mode="clip")
+            tests.append(is_late_enough)
         if self.latest is not None:
             tests.append(block.taken <= self.latest)
         return np.logical_and.reduce(tests) if tests else None
@@ -43,6 +47,8 @@ def select(db: Connection, options: Options, bits: float | None) -> Selection:
     """Without `epsilon` the window is the whole axis: only that is sure to hold the answer."""
     earliest, latest = period(options)
     selection = Selection(earliest=earliest, latest=latest)
+    if earliest is not None and (spanning := photos.spanning(db, earliest)):
+        selection = replace(selection, spanning=id_table(list(spanning)))
     if (epsilon := options.get("epsilon")) is not None and bits is not None:
         low, high = max(bits - epsilon, 0), min(bits + epsilon, MOST_ENTROPY)
         selection = replace(selection, low=low, high=high)

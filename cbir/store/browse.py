@@ -12,6 +12,7 @@ from cbir.errors import BadOption
 from cbir.paths import keys_below
 from cbir.records import Count, Page
 from cbir.store import photos, text_index
+from cbir.store.lists import IN_LIST, id_list
 from cbir.store.text_index import ID_BITS, ID_MASK
 
 # Each order's column, index, and whether it runs from high to low.
@@ -38,6 +39,8 @@ class Subset:
     earliest: int = -_ALL_TIME
     latest: int = _ALL_TIME - 1
     folder_is_small: bool = False  # so that gathering its photos beats walking past the others
+    exactly_from: int | None = None  # before this, only the photos in `spanning` pass
+    spanning: tuple[int, ...] = ()
 
 
 class _Row(NamedTuple):
@@ -48,6 +51,7 @@ class _Row(NamedTuple):
 def page(db: Connection, subset: Subset, order: str, cursor: str | None, limit: int) -> Page:
     backward, start = _read_cursor(cursor, order)
     descending = ORDERS[order][2] != backward
+    subset = _with_vague_dates(db, subset)
     subset = _within_folders_dates(db, subset) if order == "taken" else subset
     rows = _rows(db, subset, order, descending, start, limit + 1)
     onward = _cursor(backward, rows[limit - 1]) if len(rows) > limit else None
@@ -62,7 +66,7 @@ def months(db: Connection, subset: Subset) -> list[Count]:
     """Newest first. A subset of more than `FEW` photos gets the library's months, uncounted."""
     counts = dict(db.execute("SELECT month, photos FROM month_counts WHERE photos"))
     if subset != Subset():
-        subset = _within_folders_dates(db, subset)
+        subset = _within_folders_dates(db, _with_vague_dates(db, subset))
         if (few := _months_if_few(db, subset)) is not None:
             counts = Counter(few)
         else:
@@ -70,7 +74,7 @@ def months(db: Connection, subset: Subset) -> list[Count]:
             counts = {
                 month: None
                 for month, (first, last) in spans.items()
-                if last >= subset.earliest and first <= subset.latest
+                if last >= (subset.exactly_from or subset.earliest) and first <= subset.latest
             }
     return [Count(month, counts[month]) for month in sorted(counts, reverse=True)]
 
@@ -155,6 +159,11 @@ def _tests(subset: Subset) -> Conditions:
         conditions["instr(search_name, ?)"] = [subset.name]
     if subset.album is not None:
         conditions[f"+id {_IN_ALBUM}"] = [subset.album]
+    if subset.spanning:
+        conditions[f"(+taken >= ? OR +id {IN_LIST})"] = [
+            subset.exactly_from,
+            id_list(subset.spanning),
+        ]
     return conditions
 
 
@@ -177,6 +186,14 @@ def _months_if_few(db: Connection, subset: Subset) -> list[str] | None:
         if len(rows) > FEW:
             return None
     return [month for (month,) in rows]
+
+
+def _with_vague_dates(db: Connection, subset: Subset) -> Subset:
+    """A scan dated "1985" may be from June, though it is stored as the first of January."""
+    if subset.earliest == -_ALL_TIME or not (spanning := photos.spanning(db, subset.earliest)):
+        return subset
+    earliest = min(spanning.values())
+    return replace(subset, earliest=earliest, exactly_from=subset.earliest, spanning=(*spanning,))
 
 
 def _within_folders_dates(db: Connection, subset: Subset) -> Subset:

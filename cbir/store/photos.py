@@ -29,6 +29,21 @@ def seconds(moment: datetime) -> int:
     return (moment - EPOCH) // timedelta(seconds=1)
 
 
+def spanning(db: Connection, moment: int) -> dict[int, int]:
+    """The `taken`, by id, of the photos dated only by a year or month that holds this moment."""
+    then = EPOCH + timedelta(seconds=moment)
+    starts = {"year": datetime(then.year, 1, 1), "month": datetime(then.year, then.month, 1)}
+    query = (
+        "SELECT id, taken FROM photos"
+        " WHERE taken = ? AND date_precision = ? AND missing_since IS NULL"
+    )
+    return {
+        id: taken
+        for precision, start in starts.items()
+        for id, taken in db.execute(query, [seconds(start), precision])
+    }
+
+
 def from_row(row: tuple[Any, ...]) -> Photo:
     """A photo from `COLUMNS`."""
     id, folder, name, size, width, height, format, entropy, digest = row[:9]
