@@ -25,6 +25,7 @@ class Site:
         self.jobs = jobs
         self.uploads = uploads
         self.sample: SampleSite | None = None
+        self.model_job: Job | None = None  # the latest to turn on words and subject
         self.backup = Backup()
         self.spares = SparesCheck(jobs)
         self.check = FolderCheck(jobs)
@@ -58,11 +59,14 @@ class Site:
         return self.reindex()
 
     def reindex(self, subject: bool = False) -> Job:
-        return self._submit(
+        job = self._submit(
             "index",
             "Turning on words and subject" if subject else "Indexing",
             lambda progress: self.library.index(subject=subject, progress=progress),
         )
+        if subject:
+            self.model_job = job
+        return job
 
     def train(self, reset: bool = False) -> Job:
         return self._submit(

@@ -8,7 +8,17 @@ const nearEnd = new IntersectionObserver((entries) => entries.at(-1).isIntersect
 });
 let loading = null;
 
+/** Open a tile of several copies into a tile for each. */
+function unfold(tile) {
+  tile.after(tile.querySelector("template").content);
+  tile.querySelector(".copies").remove();
+}
+
 function watch() {
+  // A copy that is in the album stays in sight, or the picture would be ticked a second time.
+  for (const { content, parentElement } of document.querySelectorAll(".tile template")) {
+    if (content.querySelector(".tick[aria-pressed=true]")) unfold(parentElement);
+  }
   nearEnd.disconnect();
   if (nextLink()) nearEnd.observe(nextLink());
 }
@@ -47,14 +57,12 @@ on("click", "#more a", (event) => {
   showMore();
 });
 
-// A tile of several copies opens into a tile for each.
 on("click", ".tile .copies", (event, link) => {
   if (!isPlain(event)) return;
   event.preventDefault();
   const tile = link.closest(".tile");
-  tile.after(tile.querySelector("template").content);
+  unfold(tile);
   tile.querySelector(".picture").focus({ preventScroll: true });
-  link.remove();
 });
 
 onEveryVisit(watch);

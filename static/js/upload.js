@@ -2,6 +2,7 @@
 
 import { leavingFor } from "./address.js";
 import { notify, on } from "./page.js";
+import { leaveViewer } from "./viewer.js";
 
 const veil = document.getElementById("veil");
 let depth = 0; // how many nested elements a drag has entered
@@ -12,7 +13,7 @@ function showVeil(text) {
   veil.querySelector("span").textContent = text;
 }
 
-function search(file) {
+async function search(file) {
   const form = document.getElementById("upload");
   if (file.size >= form.dataset.maxBytes) return notify(form.dataset.tooLarge);
   document.activeElement.blur(); // which applies what was typed there
@@ -20,8 +21,8 @@ function search(file) {
   const transfer = new DataTransfer();
   transfer.items.add(file);
   form.elements.image.files = transfer.files;
-  document.getElementById("viewer").close();
   showVeil("Searching…");
+  await leaveViewer();
   form.submit();
 }
 

@@ -35,10 +35,8 @@ async function show(link) {
     button.ariaDisabled = !neighbor(+button.dataset.step) && !beyond;
   }
   if (focusInside) dialog.querySelector("[data-close]").focus();
-  if (!dialog.open) {
-    if (!history.state?.viewer) history.pushState({ viewer: true }, "");
-    dialog.showModal();
-  }
+  history[history.state?.viewer ? "replaceState" : "pushState"]({ viewer: link.href }, "");
+  if (!dialog.open) dialog.showModal();
   const picture = content.querySelector(".stage img:last-child");
   if (!picture) return;
   picture.onload = () => preload(neighbor(1));
@@ -70,6 +68,19 @@ function dismiss() {
   setTimeout(() => reached?.focus()); // after the browser has restored the scroll position
 }
 
+/** Take the viewer out of the history before a form leaves the page. */
+export async function leaveViewer() {
+  if (!dialog.open) return;
+  history.back();
+  await new Promise((resolve) => addEventListener("popstate", resolve, { once: true }));
+}
+
+/** Open it again after a reload, or a step forward. */
+function resume() {
+  const link = links().find(({ href }) => href === history.state?.viewer);
+  if (link) show(link);
+}
+
 on("click", "main [data-view]", (event, link) => {
   if (!isPlain(event)) return;
   event.preventDefault();
@@ -90,7 +101,8 @@ on("click", "#viewer a[href]", (event, link) => {
 addEventListener("pageshow", () => current && !history.state?.viewer && dismiss());
 
 dialog.addEventListener("cancel", () => history.back());
-addEventListener("popstate", () => current && dismiss());
+addEventListener("popstate", () => (current ? dismiss() : resume()));
+resume();
 
 addEventListener("keydown", (event) => {
   const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];

@@ -132,3 +132,27 @@ def test_on_a_phone_targets_fit_a_finger_and_a_long_press_ticks(indexed, open_pa
     page.locator("#photo-1 .picture").tap()  # a link waits for the changes before it
     page.wait_for_url("**/search?photo=1")
     assert indexed.albums.ids("Selection") == [1, first]
+
+
+def test_folded_copies_show_their_ticks_and_keep_the_best_in_front(indexed, open_page, photos):
+    for name in ("a", "b"):
+        save(scene(50, (240, 360)), photos / f"twin {name}.jpg")
+    indexed.index()
+    ids = ids_by_name(indexed)
+    best, copy = (photo.id for photo in indexed.fold([ids["twin a.jpg"], ids["twin b.jpg"]])[0])
+    page = open_page(**PHONE)
+    page.goto("/find?q=twin")
+    expect(page.locator(".tile")).to_have_count(1)
+    page.get_by_label("Show all 2 copies").click()
+    tick(page, copy).click()
+    expect_count(page, "1 photo")
+    page.reload()
+    expect(tick(page, copy)).to_have_attribute("aria-pressed", "true")
+
+    page.goto("/search?photo=1&text=twin")
+    assert f"like={copy}" in page.locator(f"#photo-{best} .refine a").first.get_attribute("href")
+
+    page.goto(f"/search?photo={copy}&by=copy")
+    badges, buttons = (page.locator(each).evaluate_all(BOXES) for each in (".badge", ".tile .over"))
+    assert badges
+    assert all(overlap(badge, button) <= 0 for badge in badges for button in buttons)

@@ -49,6 +49,23 @@ def test_one_upload_serves_every_method_and_the_history(indexed, page, query):
     assert len(posts) == 1
 
 
+def test_the_viewer_outlasts_a_reload_and_costs_no_extra_back(indexed, page, query):
+    page.goto("/admin")
+    page.goto("/browse?order=name")
+    page.get_by_role("link", name="View 2.jpg").press("Enter")
+    expect(page.locator("#viewer h1")).to_have_text("2.jpg")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#viewer h1")).to_have_text("3.jpg")
+    page.reload()
+    expect(page.locator("#viewer h1")).to_have_text("3.jpg")
+    dropped = {"dataTransfer": page.evaluate_handle(TRANSFER, list(query.read_bytes()))}
+    page.dispatch_event("#viewer h1", "drop", dropped)
+    page.wait_for_url(re.compile("upload="))
+    page.go_back()
+    page.go_back()
+    assert page.url.endswith("/admin")
+
+
 def test_drop_and_paste_work_anywhere(indexed, page, query, photos):
     page.goto("/admin")
     dropped = {"dataTransfer": page.evaluate_handle(TRANSFER, list(query.read_bytes()))}
@@ -136,7 +153,7 @@ def test_folder_and_dates(indexed, page, photos):
 
 def test_measures_and_the_entropy_window(indexed, page):
     page.goto("/search?photo=1")
-    page.get_by_text("Measure and window").click()
+    page.click("#how summary")
     page.select_option("#measure", "nmi")
     page.select_option("#joint", "parzen")
     assert parameter(page, "joint") == "parzen"

@@ -68,6 +68,12 @@ def test_photos_so_named_come_before_those_that_show_it(tagged, client, tiny_mod
     assert "Also search" not in named
 
 
+def test_the_box_cuts_long_text_and_keeps_its_album(tagged, client):
+    page = client.get("/find?q=" + "dog+" * 99).text
+    assert (tile_ids(page), "only its beginning" in page) == ([4, 6, 1, 2], True)
+    assert client.get("/find?q=&album=Pets").location == "/browse?album=Pets"
+
+
 def test_the_viewer_says_what_is_known_and_from_where(tagged, client):
     page = client.get("/photos/1").text
     for text in ("5 Jul 2019, 10:00", "From its EXIF data", "Lagos, Faro, Portugal", "&lt;b</a>"):
@@ -81,9 +87,9 @@ def test_the_viewer_says_what_is_known_and_from_where(tagged, client):
     ("address", "status"),
     [
         ('/find?q="<script>* NEAR(', 200),
-        ("/find?q=" + "a" * 301, 400),
         ("/find?q=" + "a" * 290 + " lisbon", 200),
         ("/find?q=+", 302),
+        ("/find?q=,", 302),
         ("/browse?cursor=1900-01", 200),
         ("/browse?cursor=2019&order=name", 400),
         ("/browse?after=2019-13-01", 400),

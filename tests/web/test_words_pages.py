@@ -11,7 +11,7 @@ from cbir.models import installed
 from cbir.web.views import search
 from tests.test_subject import give_dinov2_vectors, interrupt
 from tests.test_words import show_a_dog
-from tests.web.checks import PHONE, assert_accessible, found, tile_ids
+from tests.web.checks import PHONE, assert_accessible, busy, found, tile_ids
 
 
 @pytest.fixture
@@ -79,3 +79,13 @@ def test_weaker_matches_are_folded_and_words_go_with_a_picture(dogs, open_page, 
     page.get_by_label("Like this, but").fill("")
     page.keyboard.press("Enter")
     expect(page.get_by_role("link", name="Same subject")).to_be_visible()
+
+
+def test_a_search_that_turns_it_on_waits_for_its_results(indexed, page, jobs, hub):
+    page.goto("/search?words=a+dog&text=trip")
+    with busy(jobs):
+        page.get_by_role("button", name="Download the model").click()
+        expect(page.get_by_label("Work in progress")).to_be_visible()
+        assert page.url.endswith("/search?words=a+dog&text=trip")
+        assert "Download the model" not in page.request.get("/admin").text()
+    expect(page.locator(".tile").first).to_be_attached()

@@ -184,11 +184,12 @@ class SearchAddress:
     def url_with_example(self, files: Sequence[int], side: str | None) -> str:
         """With the files of one picture among `like` or `unlike`, or (None) in neither.
 
-        One file is enough to ask for more of it. A copy that was not disliked too would stay.
+        The files come best first. One is enough to ask for more of it, and since an example leaves
+        the results, that is the last. A copy that was not disliked too would stay.
         """
         examples = {name: [id for id in self.ids(name) if id not in files] for name in _SIDES}
         if side:
-            examples[side] += files[: 1 if side == "like" else _MOST_COPIES_UNLIKED]
+            examples[side] += files[-1:] if side == "like" else files[:_MOST_COPIES_UNLIKED]
         return self.url(**{name: _joined(ids) for name, ids in examples.items()})
 
 

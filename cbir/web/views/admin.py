@@ -1,6 +1,6 @@
 """The pages that look after the library: its folders, its index and its file."""
 
-from flask import Blueprint, flash, redirect, render_template, url_for
+from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from cbir.errors import BadOption, NotFound
@@ -162,6 +162,9 @@ def cancel(*, page: str = "admin") -> ResponseReturnValue:
 def _back(notice: str | None = None, page: str = "admin") -> ResponseReturnValue:
     if notice:
         flash(printable(notice.strip()))
+    if page == "search":  # the one that the form was sent from
+        query = (request.referrer or "").partition("?")[2]
+        return redirect(f"{url_for('search.results')}?{query}", 303)
     pages = {
         "home": "home.index",
         "duplicates": "duplicates.review",

@@ -1,13 +1,14 @@
 """Where the header's box leads: the photos that are named so, then those that show it."""
 
-from flask import Blueprint, redirect, render_template, url_for
+from flask import Blueprint, redirect, render_template
 from flask.typing import ResponseReturnValue
 
 from cbir import periods
 from cbir.errors import Unavailable
 from cbir.records import Phrase
-from cbir.search.options import Filters
+from cbir.search.options import LONGEST_TEXT, Filters
 from cbir.web.parameters import with_parameters
+from cbir.web.presenters.templating import link
 from cbir.web.presenters.tiles import folded, tiles
 from cbir.web.site import library
 
@@ -23,12 +24,12 @@ SHOWING = 60
 def results(
     *, q: str = "", album: str | None = None, cursor: str | None = None
 ) -> ResponseReturnValue:
-    if not q.strip():
-        return redirect(url_for("browse.photos"))
-    phrase = library.interpret(q)
+    phrase = library.interpret(q[:LONGEST_TEXT])
+    if not (phrase.words or phrase.when or phrase.place):
+        return redirect(link("browse.photos", album=album))
     # As text, a place also finds the photos that have no position but are named after it.
     filters = Filters(text=phrase.place, when=phrase.when, album=album)
-    names = filters | Filters(text=f"{phrase.named} {phrase.place or ''}".strip())
+    names = filters | Filters(text=f"{phrase.named} {phrase.place or ''}".strip()[:LONGEST_TEXT])
     asks_model = bool(phrase.words) and library.status().subject.ready
     named = library.browse(cursor=cursor, limit=NAMED_FIRST if asks_model else PAGE, **names)
     showing, result, problem = [], None, None
@@ -47,7 +48,7 @@ def results(
         chips=_chips(phrase),
         filters=filters,
         names=names,
-        named=tiles(named.photos),
+        named=folded(tiles(named.photos)),
         next=named.next,
         asks_model=asks_model,
         showing=folded(tiles(showing)),
