@@ -48,7 +48,8 @@ def test_a_rescan_sees_a_sidecar_come_change_and_go_without_decoding(library, fo
     before, sidecar = by_name(library)["a.jpg"], folder / "a.xmp"
     for year, word in (("1985", "alpha"), ("1986", "bravo")):
         sidecar.write_bytes(xmp(photoshop_DateCreated=year, dc_subject=[word]))
-        os.utime(sidecar, (0, 0))  # as long and as old as the one before
+        if os.name != "nt":  # where a listing has no change time that would give it away
+            os.utime(sidecar, (0, 0))  # as long and as old as the one before
         library.index()
         photo = by_name(library, text=word, before=f"{year}-12-31")["a.jpg"]
         assert (photo.date_precision, photo.date_source) == ("year", "sidecar")

@@ -200,7 +200,7 @@ def test_a_name_that_the_system_refuses_gets_a_sentence(tmp_path):
             Library(path)
 
 
-@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a device that is always full")
 @pytest.mark.parametrize("command", ["folders", "--help"])
 def test_output_to_a_full_disk_gets_a_sentence(library, command):
     with open("/dev/full", "w") as full:

@@ -88,7 +88,7 @@ class Visitor:
         ActionChains(self.driver).send_keys(key).perform()
 
     def sees(self, text, within="body"):
-        self.until(lambda: text in self.driver.find_element(By.CSS_SELECTOR, within).text)
+        self.until(lambda: text in self.run(f'document.querySelector("{within}").innerText'))
         assert self.run("document.documentElement.scrollWidth <= innerWidth"), text
 
     def sees_photos(self, ids):
@@ -97,6 +97,7 @@ class Visitor:
 
     def _click(self, *locator):
         element = self.driver.find_element(*locator)
+        self.driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
         ActionChains(self.driver).move_to_element(element).perform()  # some show only then
         element.click()
         return True
