@@ -1,4 +1,4 @@
-// Buttons that ask first, a guard against sending a form twice, and the button that copies a path.
+// Buttons that ask first, guards against double clicks, and the button that copies a path.
 
 import { on } from "./page.js";
 
@@ -6,9 +6,22 @@ on("submit", "[data-confirm]", (event, form) => {
   if (!confirm(form.dataset.confirm)) event.preventDefault();
 });
 
-// The second click of a double one may fall on the same button, or on the next page's.
+// The second click of a double one may fall on the same button, on the next page's, or on a link
+// that the first has uncovered.
 let isSecondClick = false;
-addEventListener("click", (event) => (isSecondClick = event.detail > 1), true);
+let lastLink = null;
+addEventListener(
+  "click",
+  (event) => {
+    const link = event.target.closest?.("a[href]");
+    isSecondClick = event.detail > 1;
+    if (!isSecondClick) lastLink = link;
+    if (!link || link === lastLink) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  },
+  true,
+);
 addEventListener("keydown", () => (isSecondClick = false), true);
 
 const SENDING_MS = 10_000; // a form that starts a download leaves its page where it is

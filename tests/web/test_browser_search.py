@@ -66,6 +66,15 @@ def test_the_viewer_outlasts_a_reload_and_costs_no_extra_back(indexed, page, que
     assert page.url.endswith("/admin")
 
 
+def test_a_double_click_follows_no_link_that_its_first_click_uncovers(indexed, page):
+    page.goto("/browse")
+    page.get_by_role("link", name="View 2.jpg").press("Enter")
+    page.get_by_role("button", name="Close").dblclick()  # it lies over the logo
+    page.get_by_role("link", name="View 3.jpg").press("Enter")
+    expect(page.locator("#viewer h1")).to_have_text("3.jpg")
+    assert page.url.endswith("/browse")
+
+
 def test_drop_and_paste_work_anywhere(indexed, page, query, photos):
     page.goto("/admin")
     dropped = {"dataTransfer": page.evaluate_handle(TRANSFER, list(query.read_bytes()))}

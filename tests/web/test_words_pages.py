@@ -7,6 +7,8 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
+from cbir import models
+from cbir.errors import Unavailable
 from cbir.models import installed
 from cbir.web.views import search
 from tests.test_subject import give_dinov2_vectors, interrupt
@@ -89,3 +91,14 @@ def test_a_search_that_turns_it_on_waits_for_its_results(indexed, page, jobs, hu
         assert page.url.endswith("/search?words=a+dog&text=trip")
         assert "Download the model" not in page.request.get("/admin").text()
     expect(page.locator(".tile").first).to_be_attached()
+
+
+def test_a_search_says_why_turning_it_on_failed(indexed, client, jobs, monkeypatch):
+    def refuse(*_):
+        raise Unavailable("There is no network.")
+
+    monkeypatch.setattr(models, "install", refuse)
+    client.post("/admin/reindex", data={"subject": "true"})
+    jobs.wait()
+    page = client.get("/search?words=a+dog").text
+    assert re.search("There is no network.*Download the model", page, re.S)
