@@ -26,7 +26,7 @@ class Companion(IntFlag):
     ALBUM = auto()  # one of ours
 
 
-_VIDEOS = {".mov", ".mp4", ".m4v", ".mp"}
+_LIVE_VIDEOS = {".mov", ".mp4", ".m4v", ".mp"}
 # Apple names a photo's edited version IMG_E1234, and the record of its edits IMG_O1234.
 # Downloads from iCloud name its video IMG_1234_HEVC.
 _APPLE_VARIANT = re.compile(r"(?<=^img_)[eo](?=\d)|_hevc$")
@@ -99,7 +99,7 @@ def _in_folder(folder: str) -> dict[str, Companion]:
 
 def _companion(picture: str, other: str) -> Companion | None:
     if not images.is_picture_name(other):
-        return Companion.VIDEO if _extension(other) in _VIDEOS else Companion.SIDECAR
+        return Companion.VIDEO if _extension(other) in _LIVE_VIDEOS else Companion.SIDECAR
     one_is_raw = (_extension(picture) in RAW_EXTENSIONS) != (_extension(other) in RAW_EXTENSIONS)
     return Companion.RAW_TWIN if one_is_raw else None
 

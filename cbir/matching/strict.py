@@ -17,14 +17,13 @@ from cbir.matching import holdings
 from cbir.matching.derivation import Derivation, Limits
 from cbir.matching.difference import Difference, resized_like
 from cbir.matching.pages import PAGE_SIDE, is_page
-from cbir.matching.versions import NONE, Advantage, Comparison, are_two_shots
+from cbir.matching.versions import NONE, Advantage, Comparison, are_two_shots, fit_one_burst
 
 VERSION = 3  # raise it when `compare` changes: remembered comparisons are then dropped
 
 _MOST_DECODED = 64_000_000  # pixels; two larger pictures would take gigabytes, and are halved
 _MOST_COMPARED = 4_200_000  # a 4K screenshot keeps half its size, and a page 150 dpi
 _PALETTE = 256  # colors
-_BURST_SIZES = 1.1  # the files of one burst differ in size by less than this
 
 # Limits on the figures of a `Derivation`. Each lies between true copies and their look-alikes.
 _EXPLAINED = 0.05  # the excess of an enlargement is below 0.04; of a soft original, above 0.1
@@ -164,12 +163,11 @@ class _Pair:
         if all(time and time.microsecond for time in times):  # one shot, to the millisecond
             return False
         # A burst fits several shots into one second. They are alike in everything but their noise.
-        smaller, larger = sorted(len(file.data) for file in (one, other))
         return (
             one.facts.camera is not None
             and not (self._turn or self._resized)
             and (one.facts.camera, one.picture.format) == (other.facts.camera, other.picture.format)
-            and larger < smaller * _BURST_SIZES
+            and fit_one_burst(len(one.data), len(other.data))
         )
 
     def _have_equal_pixels(self) -> bool:

@@ -7,6 +7,8 @@ from typing import NamedTuple, Self
 
 from cbir.records import Photo
 
+_BURST_SIZES = 1.1
+
 
 class Advantage(IntFlag):
     """From the slightest to the weightiest, so that the larger number is the better version.
@@ -56,6 +58,11 @@ def are_two_shots(first: datetime | None, second: datetime | None) -> bool:
     if first.microsecond and second.microsecond:
         return first != second
     return first.replace(microsecond=0) != second.replace(microsecond=0)
+
+
+def fit_one_burst(*file_sizes: int) -> bool:
+    """Whether files are as near in size as shots from a tripod, which differ only by noise."""
+    return max(file_sizes) < min(file_sizes) * _BURST_SIZES
 
 
 def apparent_rank(photo: Photo) -> tuple[int, ...]:

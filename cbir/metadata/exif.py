@@ -16,6 +16,8 @@ from cbir.records import DateSource
 
 _BIG_TIFF = b"+"
 _LONGEST_CAMERA_NAME = 64
+# Editors keep these or drop them, and may write their values in another way.
+_OF_THE_SHOT = (Tag.ExposureTime, Tag.FNumber, Tag.ISOSpeedRatings, Tag.LensModel, Tag.MakerNote)
 # Phones keep their own settings in the user's comment, in forms such as "filter: 0; hdr=1".
 _SETTINGS = re.compile(r"[=;{]|^\S{24,}$")
 
@@ -69,6 +71,7 @@ def facts(found: Directories) -> Facts:
         _user_comment(details),
     )
     caption, *remarks = [text for text in captions if text] or [""]
+    remarks += [f"has {tag.name}" for tag in _OF_THE_SHOT if tag in details]
     if altitude := value(gps, GPS.GPSAltitude):
         remarks.append(f"altitude {altitude}")
     if set(_text(details, Tag.SubsecTimeOriginal)) == {"0"}:  # `captured` shows it as no fraction

@@ -16,7 +16,7 @@ from cbir.descriptors.sketch import SKETCH
 from cbir.images.picture import fitted
 from cbir.matching.difference import Difference, resized_like
 from cbir.matching.pages import PAGE_SIDE, is_page
-from cbir.matching.versions import are_two_shots, best_first
+from cbir.matching.versions import are_two_shots, best_first, fit_one_burst
 from cbir.measures.base import Array
 from cbir.methods import COPY
 from cbir.records import Photo
@@ -28,7 +28,6 @@ _GRIDS_APART = 2  # gray levels, as a root mean square; resizing and JPEG leave 
 _TRIED = 3  # of the nearest grids; a gray or retouched version has the same grid
 _STRETCH = 0.02  # what rounding to whole pixels does to a small picture's shape
 _SHIFT = 0.1  # of a thumbnail's pixel; resizing moves a picture by under 0.03
-_BURST_SIZES = 1.1  # the files of one burst differ in size by less than this
 
 
 def fold(db: Connection, ids: Iterable[int]) -> list[list[Photo]]:
@@ -89,7 +88,7 @@ def _differ_in_time(*pair: Photo) -> bool:
 def _may_be_a_burst(one: Photo, other: Photo) -> bool:
     """Shots from a tripod differ only by noise, as copies do, and may have lost their times."""
     same_kind = (one.width, one.height, one.format) == (other.width, other.height, other.format)
-    return same_kind and max(one.size, other.size) < min(one.size, other.size) * _BURST_SIZES
+    return same_kind and fit_one_burst(one.size, other.size)
 
 
 def _parted(db: Connection, one: Photo, other: Photo) -> bool:

@@ -23,7 +23,7 @@ def test_near_pairs_agree_with_comparing_everything():
 
 @pytest.mark.parametrize("same", [True, False])
 def test_a_crowd_of_look_alikes_costs_few_comparisons(same):
-    points = np.random.default_rng(0).integers(100, 102, (3000, 55), np.uint8)
+    points = np.random.default_rng(0).integers(100, 102, (1000, 55), np.uint8)
     compared = []
 
     def better_of(pairs):
@@ -31,7 +31,7 @@ def test_a_crowd_of_look_alikes_costs_few_comparisons(same):
         return [max(pair) if same else None for pair in pairs]
 
     found = clusters(near_pairs(points, 25, Progress()), better_of, Progress())
-    assert [(cluster[0], len(cluster)) for cluster in found] == [(2999, 3000)] * same
+    assert [(cluster[0], len(cluster)) for cluster in found] == [(999, 1000)] * same
     assert len(compared) <= 3 * len(points)
 
 

@@ -58,7 +58,10 @@ FACTS = {
     "rating": {"xmp": xmp("<xmp:Rating>4</xmp:Rating>")},
     "other tags": {"xmp": xmp("<xmp:Label>Red</xmp:Label>")},
 }
+EXPOSURE = Image.Exif()
+EXPOSURE.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.FNumber] = 2.8
 REMARKS = [
+    {"exif": EXPOSURE},
     {"comment": "Granny in 1961"},
     {"xmp": xmp("<dc:date><rdf:Seq><rdf:li>1961</rdf:li></rdf:Seq></dc:date>")},
     {"xmp": xmp('<flag:Pick xmlns:flag="urn:example">3</flag:Pick>')},
