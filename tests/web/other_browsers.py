@@ -88,7 +88,8 @@ class Visitor:
         ActionChains(self.driver).send_keys(key).perform()
 
     def sees(self, text, within="body"):
-        self.until(lambda: text in self.run(f'document.querySelector("{within}").innerText'))
+        shown = f'document.querySelector("{within}").innerText'
+        self.until(lambda: text in (self.run(shown) or ""))  # none while Firefox changes pages
         assert self.run("document.documentElement.scrollWidth <= innerWidth"), text
 
     def sees_photos(self, ids):
