@@ -3,6 +3,7 @@
 Playwright drives only its own builds of these two, so this uses WebDriver.
 """
 
+import os
 import shutil
 from urllib.parse import parse_qs, urlsplit
 
@@ -36,19 +37,21 @@ def program(name):
     return shutil.which(name) or pytest.fail(f"{name} is not installed: see docs/deployment.md.")
 
 
-def firefox():
+def firefox(env):
     options = webdriver.FirefoxOptions()
     options.set_preference("network.dns.disabled", True)  # or it would call its makers
-    return webdriver.Firefox(options, webdriver.FirefoxService(program("geckodriver")))
+    return webdriver.Firefox(options, webdriver.FirefoxService(program("geckodriver"), env=env))
 
 
-def webkit():
-    return webdriver.WebKitGTK(service=webdriver.WebKitGTKService(program("WebKitWebDriver")))
+def webkit(env):
+    service = webdriver.WebKitGTKService(program("WebKitWebDriver"), env=env)
+    return webdriver.WebKitGTK(service=service)
 
 
 @pytest.fixture(scope="module", params=[firefox, webkit])
-def driver(request):
-    with request.param() as driver:
+def driver(request, tmp_path_factory):
+    home = tmp_path_factory.mktemp("home")  # where its downloads go
+    with request.param(os.environ | {"HOME": str(home)}) as driver:
         driver.set_window_size(1200, 900)
         yield driver
 
