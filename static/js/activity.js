@@ -21,11 +21,13 @@ function showSilence() {
 
 async function refresh() {
   // A live page is fetched whole while work runs; its note then tells when to stop.
-  const whole = isBusy() && "live" in main.dataset;
-  const page = await fetchPage(whole ? location.href : note.dataset.source);
+  // Results that someone is looking through are left as they are.
+  const whole = isBusy() && "live" in main.dataset && !main.querySelector("#weaker[open]");
+  const address = location.href;
+  const page = await fetchPage(whole ? address : note.dataset.source);
   if (!page) return showSilence();
   morph(note, page.getElementById("activity"));
-  if (!whole) return;
+  if (!whole || address !== location.href) return;
   const fresh = page.querySelector("main");
   if (Boolean(fresh.querySelector("#upload")) !== Boolean(main.querySelector("#upload"))) {
     location.reload(); // it has become another page

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from cbir import models
 from cbir.errors import Unavailable
 from cbir.models import installed
+from cbir.store import vectors
 from cbir.web.views import search
 from tests.test_subject import give_dinov2_vectors, interrupt
 from tests.test_words import show_a_dog
@@ -102,3 +103,13 @@ def test_a_search_says_why_turning_it_on_failed(indexed, client, jobs, monkeypat
     jobs.wait()
     page = client.get("/search?words=a+dog").text
     assert re.search("There is no network.*Download the model", page, re.S)
+
+
+def test_a_search_waits_for_its_first_match_while_photos_are_described(
+    dogs, client, jobs, monkeypatch
+):
+    monkeypatch.setattr(vectors, "described", lambda *_: 11)
+    with busy(jobs):
+        for cosines, waits in [({}, True), ({3: 0.15}, False)]:
+            show_a_dog(dogs, cosines)
+            assert ("data-live" in client.get("/search?words=a+dog").text) == waits
