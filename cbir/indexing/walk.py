@@ -70,7 +70,7 @@ class Listing:
     mount: bytes  # where the drive, share or link that leads here is attached
     inode: int = 0
     pictures: dict[bytes, StampValues] = field(default_factory=dict)
-    links: set[bytes] = field(default_factory=set)  # those of the pictures that are links
+    links: set[bytes] = field(default_factory=set)  # the names that are links, of any kind
     sidecars: dict[str, SidecarState] = field(default_factory=dict)
     # Names that are there but cannot be looked at, each with the error if there was one.
     unread: dict[bytes, OSError | None] = field(default_factory=dict)
@@ -147,6 +147,8 @@ class _Walk:
                     continue
                 listing.empty = False
                 try:
+                    if entry.is_symlink():
+                        listing.links.add(name.encode(*_NAMES))
                     if entry.is_dir():
                         if not in_bundle or name.lower() in _ORIGINALS:
                             below.append(entry)
@@ -185,8 +187,6 @@ def _note_picture(listing: Listing, entry: os.DirEntry[str]) -> None:
         listing.unread[name] = None
     elif stat.S_ISREG(status.st_mode) and not _is_hidden(status):
         listing.pictures[name] = stamp_values(status)
-        if entry.is_symlink():
-            listing.links.add(name)
 
 
 def _note_error(listing: Listing, entry: os.DirEntry[str], error: OSError) -> None:

@@ -38,6 +38,8 @@ _STRONG = 2  # steps, and as many levels; compression drops or inflates a weaker
 _COARSE_STEPS = (_SMALLEST_STEP, 6, 12)  # the larger a step, the more noise its multiples outlast
 _CHANCE = 3  # standard errors
 _NEAR_EQUAL = 2  # two decoders, or two orders of resizing, can differ by this much
+_CRISPER = 1.3  # how much more detail one way of resizing keeps than another
+_RETOUCHED = 3  # detail lost in one block; true copies show none, rounding aside
 _VISIBLE = 6  # a smaller change in one spot is not worth a word
 _SPOT = 0.03  # of the blocks that show anything; another source changes a tenth of them or more
 
@@ -115,10 +117,19 @@ class Derivation:
             self.noise() <= limits.noise
             and self.blur <= limits.blur
             and not self.spreads_less(limits.spread)
+            and self.lost_in_a_spot() <= _RETOUCHED
         )
 
     def spreads_less(self, limit: float) -> bool:
         return self.spread is not None and self.spread < limit
+
+    def lost_in_a_spot(self) -> float:
+        """The most fine detail that a block surely has and the source lacks, as after a retouch."""
+        size, source = self._file.size, turned_image(self.resized, self._turn)
+        own, theirs = (_coefficients(image, size, sampled=False) for image in (self._file, source))
+        sure = np.maximum(np.abs(own) - self._steps / 2, 0)
+        sure, found = (np.linalg.norm(each[:, ~_COARSE], axis=1) for each in (sure, theirs))
+        return float((sure - _CRISPER * found).max())
 
     def source_shows_its_steps(self) -> bool:
         """Whether the source's coefficients gather at multiples of the file's steps.
@@ -180,11 +191,14 @@ class Derivation:
 
 
 def _coefficients(
-    image: Image.Image, size: tuple[int, int], filter: Image.Resampling = Image.Resampling.NEAREST
+    image: Image.Image,
+    size: tuple[int, int],
+    filter: Image.Resampling = Image.Resampling.NEAREST,
+    sampled: bool = True,
 ) -> Array:
     """A row of 64 for each block of brightness, at that size; if large, from every so many rows."""
     columns, rows = size[0] // _BLOCK, size[1] // _BLOCK
-    tops = range(0, rows * _BLOCK, _BLOCK * (rows * columns // _MOST_BLOCKS + 1))
+    tops = range(0, rows * _BLOCK, _BLOCK * (sampled * rows * columns // _MOST_BLOCKS + 1))
     strips = np.stack([gray_strip(image, size, range(top, top + _BLOCK), filter) for top in tops])
     blocks = strips[..., : columns * _BLOCK].reshape(-1, _BLOCK, columns, _BLOCK).swapaxes(1, 2)
     return np.asarray(blocks.reshape(-1, _BLOCK**2) @ _TRANSFORM)

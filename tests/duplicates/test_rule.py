@@ -334,3 +334,20 @@ def test_nothing_exported_has_anything_that_the_kept_files_lack(library, folder)
         number, file = made[path]
         kept = [one for other, (n, one) in made.items() if n == number and other not in exported]
         assert any(holds_all_of(keeper, file) for keeper in kept), file.line
+
+
+def test_a_larger_file_with_a_retouched_spot_does_not_hold_the_spot(library, folder):
+    source, spot = opened(encoded(PHOTO, quality=93)), (20, 110, 40, 130)
+    retouched = source.copy()
+    retouched.paste(source.filter(ImageFilter.GaussianBlur(1.5)).crop(spot), spot)
+    save(retouched, folder / "retouched.jpg", quality=96)
+    save(scaled(source, 0.6), folder / "small.jpg", quality=85)
+    assert len(found(library, folder)) == 1
+    assert not library.duplicates.spares().spares
+
+
+@posix_only
+def test_a_link_of_any_name_protects_its_target(library, folder, twins):
+    (folder / "wallpaper").symlink_to(twins[1])
+    found(library, folder)
+    assert str(twins[1]) not in [spare.path for spare in library.duplicates.spares().spares]
