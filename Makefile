@@ -72,8 +72,9 @@ test-browsers: $(VENV)/.test $(VENV)/.browsers
 test-windows: export WINEPREFIX = $(WINDOWS)/wine
 test-windows: export WINEPATH = Z:$(WINDOWS)/python/Library/bin
 test-windows: export WINEDEBUG = -all
-# NumPy needs Microsoft's C library. Wine is to fetch no Mono or Gecko, and to add no menu entries.
-test-windows: export WINEDLLOVERRIDES = ucrtbase=n,b;mscoree,mshtml,winemenubuilder.exe=
+# NumPy needs Microsoft's C library, and LibRaw its OpenMP: with Wine's, pictures come out black.
+# Wine is to fetch no Mono or Gecko, and to add no menu entries.
+test-windows: export WINEDLLOVERRIDES = ucrtbase,vcomp140=n,b;mscoree,mshtml,winemenubuilder.exe=
 # Under Wine, Python does not start if its output is a file, so that goes through a pipe.
 test-windows: SHELL = bash
 test-windows: build/windows/.test

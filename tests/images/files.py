@@ -64,6 +64,12 @@ def difference(image, expected=PHOTO):
     return np.abs(np.asarray(image, dtype=int) - np.asarray(expected)).mean()
 
 
+def likeness(image, expected=PHOTO):
+    """Of the shapes alone, up to 1, since a RAW developer chooses its own tones."""
+    shapes = [np.ravel(each.convert("L").resize((32, 32))) for each in (image, expected)]
+    return np.corrcoef(shapes)[0, 1]
+
+
 def dng(image, orientation=1):
     """A RAW file: the picture as an RGGB sensor would have seen it."""
     light = (np.asarray(image) / 255) ** 2.2 * 65535

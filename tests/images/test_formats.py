@@ -21,6 +21,7 @@ from tests.images.files import (
     encoded,
     exif,
     light_of,
+    likeness,
     need_jxl,
 )
 from tests.pictures import scene
@@ -124,9 +125,7 @@ def test_raw_is_developed_upright(orientation, turn):
     upright = PHOTO.rotate(turn, expand=True)
     picture = images.decode(dng(PHOTO, orientation))
     assert (picture.format, (picture.width, picture.height)) == ("RAW", upright.size)
-    # A developer chooses its own tones, so only the shapes are compared.
-    shapes = [np.ravel(each.convert("L").resize((32, 32))) for each in (picture.image, upright)]
-    assert np.corrcoef(shapes)[0, 1] > 0.95
+    assert likeness(picture.image, upright) > 0.95
 
 
 def test_raw_can_be_had_at_full_size():

@@ -8,14 +8,17 @@ import subprocess
 import sys
 import zipfile
 from http.cookiejar import CookieJar
+from io import BytesIO
 from pathlib import Path
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import pytest
+from PIL import Image
 
+from cbir import Library
 from cbir.paths import folder_key, from_key, plain_form
 from cbir.web.auth import accounts
-from tests.images.files import OPTIONS, PHOTO, dng, encoded
+from tests.images.files import OPTIONS, PHOTO, dng, encoded, likeness
 from tests.pictures import save, scene
 from tests.web.test_server import fetch, process
 from tests.wine import ON_WINE
@@ -40,12 +43,16 @@ def test_every_format_is_indexed_and_found(cbir, tmp_path, formats):
     files = {f"a.{format.lower()}": encoded(PHOTO, format) for format in formats}
     files["a.dng"] = dng(PHOTO)
     folder = tmp_path / "formats"
-    save(scene(2), folder / "other.jpg")
+    folder.mkdir()
     for name, data in files.items():
         (folder / name).write_bytes(data)
     cbir("index", folder)
     found = json.loads(cbir("search", folder / "a.dng", "--json"))["matches"]
-    assert {Path(match["path"]).name for match in found[: len(files)]} == set(files)
+    assert {Path(match["path"]).name for match in found} == set(files)
+    with Library(tmp_path / "default.db") as library:
+        for match in found:
+            thumbnail = Image.open(BytesIO(library.thumbnail(match["id"])))
+            assert likeness(thumbnail) > 0.95, match["path"]
 
 
 def test_pipes_carry_pictures_and_names_unchanged(cbir, tmp_path):
