@@ -19,7 +19,7 @@ run: $(VENV)/.run
 	@$(BIN)/cbir serve $${CBIR_PHOTOS:+"$$CBIR_PHOTOS"} $(ARGS)
 
 test: lint
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: $(VENV)/.test
 	$(BIN)/ruff check .
