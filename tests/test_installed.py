@@ -9,7 +9,7 @@ import sys
 import time
 import zipfile
 from pathlib import Path
-from urllib.request import urlopen
+from urllib.request import Request, urlopen
 
 from PIL import Image
 
@@ -20,11 +20,15 @@ def does_the_main_job(command, photos, **options):
     serve = [*command, photos, "--no-browser"]
     with subprocess.Popen(serve, stdout=subprocess.PIPE, text=True, **options) as server:
         try:
-            lines = (re.search(r"http://127\.0\.0\.1:\d+", line) for line in server.stdout)
-            address = next(filter(None, lines))[0]
+            lines = (
+                re.search(r"(http://127\.0\.0\.1:\d+)(?:\S*key=(\w+))?", line)
+                for line in server.stdout
+            )
+            address, key = next(filter(None, lines)).groups()
+            signed = {"Authorization": f"Bearer {key}"} if key else {}  # on Windows and macOS
 
             def get(path):
-                with urlopen(address + path, timeout=60) as response:
+                with urlopen(Request(address + path, headers=signed), timeout=60) as response:
                     return response.read()
 
             for _ in range(1200):
