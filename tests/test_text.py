@@ -9,6 +9,7 @@ import pytest
 
 from cbir import Library
 from cbir.errors import BadOption
+from cbir.paths import folder_key
 from cbir.records import Phrase
 from cbir.store import browse, files, folders
 from cbir.store.facts import StoredFacts
@@ -21,10 +22,10 @@ PLACES = ["Lisbon, Portugal", "Lagos, Faro, Portugal", "Faro, Portugal", "Nice, 
 def stock(library, root, photos):
     """Store photos that have no files: each is a relative path and its facts."""
     with library._database.writing() as db:
-        folders.add_root(db, b"%b/" % bytes(root))
+        folders.add_root(db, folder_key(root))
         for number, (path, facts) in enumerate(photos):
             path = root / path
-            folder = folders.ensure(db, b"%b/" % bytes(path.parent), None)
+            folder = folders.ensure(db, folder_key(path.parent), None)
             content = files.Content(b"%d" % number, 4, 3, "PNG", False, False, number % 5, facts)
             files.add(db, files.Place(folder, path.name.encode(), 0, 0, 0), content, b"")
 
