@@ -84,7 +84,7 @@ def test_vectors_of_another_version_are_never_searched(indexed, monkeypatch):
 
 
 def test_photos_that_an_older_reader_got_wrong_are_read_again(indexed, photos, tmp_path):
-    drive = save(scene(30), tmp_path / "usb" / "scan.tif").parent
+    drive = save(scene(30).convert("F"), tmp_path / "usb" / "scan.tif").parent
     indexed.index(drive)
     (right,) = indexed.browse(folder=drive).photos
     thumbnail, others = indexed.thumbnail(right.id), indexed.thumbnail(1)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from cbir import images, sample
+from cbir import images, metadata, sample
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +20,7 @@ def test_it_has_dated_photos_of_many_shapes_with_copies_and_credits(folder):
     files = [images.read(path) for path in folder.glob("*/*.jpg")]
     pictures = [images.decode(data) for data in files]
     assert 60 <= len(set(files)) < len(files) <= 100
-    assert {picture.taken.year for picture in pictures} == {2022, 2023, 2024}
+    assert {metadata.embedded(data).captured.year for data in files} == {2022, 2023, 2024}
     assert len({picture.image.size for picture in pictures}) >= 5
     assert "danielbuechele" in (folder / "CREDITS.txt").read_text()
 

@@ -38,8 +38,8 @@ _STRONG = 2  # steps, and as many levels; compression drops or inflates a weaker
 _COARSE_STEPS = (_SMALLEST_STEP, 6, 12)  # the larger a step, the more noise its multiples outlast
 _CHANCE = 3  # standard errors
 _NEAR_EQUAL = 2  # two decoders, or two orders of resizing, can differ by this much
-_CRISPER = 1.3  # how much more detail one way of resizing keeps than another
-_RETOUCHED = 3  # detail lost in one block; true copies show none, rounding aside
+_CRISPER = 1.6  # how much more of a hard edge one way of resizing can keep than another
+_RETOUCHED = 2  # detail lost in one block; true copies show none, rounding aside
 _VISIBLE = 6  # a smaller change in one spot is not worth a word
 _SPOT = 0.03  # of the blocks that show anything; another source changes a tenth of them or more
 

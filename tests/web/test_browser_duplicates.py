@@ -48,7 +48,9 @@ def test_choosing_and_undoing(review, library):
     with review.expect_navigation():
         review.keyboard.press("u")
     review.get_by_role("button", name="Keep photos").click()
-    expect(review.locator("[data-standing=spare] > strong")).to_have_text(["0 copy.jpg", "1 small.jpg"])
+    expect(review.locator("[data-standing=spare] > strong")).to_have_text(
+        ["0 copy.jpg", "1 small.jpg"]
+    )
     review.wait_for_load_state()
     review.get_by_role("link", name="Close").click()
     expect(review.locator("#undo")).to_have_count(0)
