@@ -17,13 +17,14 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any, Self, TypeVar, cast
+from typing import IO, Any, Self, TypeVar, TypeVarTuple, cast
 
 from cbir.errors import BadPicture, Cancelled, CannotReadNow, Unavailable
 from cbir.images import limits
 from cbir.signals import STOP_SIGNALS
 
 T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
 
 TIMEOUT = 120.0  # seconds for one call
 MOST_WORKERS = 16
@@ -68,7 +69,7 @@ class Workers:
         self._closed = False
         self._changed = threading.Condition()
 
-    def call(self, function: Callable[..., T], *args: Any) -> T:
+    def call(self, function: Callable[[*Arguments], T], *args: *Arguments) -> T:
         """Run a top-level function in a worker, and return or raise what it does.
 
         Raises `Crashed` if the worker dies or hangs in it, `Cancelled` after `close`, and

@@ -49,17 +49,15 @@ def rebuilding_photos(file, where="1"):
     """SQLite's own recipe for changing a table."""
     with closing(sqlite3.connect(file)) as db:
         (table,) = db.execute("SELECT sql FROM sqlite_master WHERE name = 'photos'").fetchone()
-        (stored,) = db.execute(
-            "SELECT group_concat(name) FROM pragma_table_info('photos')"
-        ).fetchone()
         others = db.execute(
-            "SELECT type, name, sql FROM sqlite_master WHERE type != 'table' AND sql NOT NULL"
+            "SELECT type, name, sql FROM sqlite_master"
+            " WHERE type IN ('index', 'trigger') AND sql NOT NULL"
         ).fetchall()
     return ";\n".join(
         [
             *(f"DROP {kind} IF EXISTS {name}" for kind, name, _ in others),
             table.replace("photos", "rebuilt", 1),
-            f"INSERT INTO rebuilt SELECT {stored} FROM photos WHERE {where}",
+            f"INSERT INTO rebuilt SELECT * FROM photos WHERE {where}",
             "DROP TABLE photos",
             "ALTER TABLE rebuilt RENAME TO photos",
             *(sql for _, _, sql in others),

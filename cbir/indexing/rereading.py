@@ -10,7 +10,9 @@ from cbir.descriptors.base import Descriptor
 from cbir.errors import BadPicture, CannotReadNow
 from cbir.indexing.backfill import Reread
 from cbir.indexing.describe import Described, describe_file
+from cbir.indexing.sidecars import Listings
 from cbir.indexing.stamp import Stamp
+from cbir.paths import folder_key
 from cbir.records import Photo
 from cbir.store import files, photos, vectors
 from cbir.store.database import Database
@@ -29,6 +31,7 @@ class Pictures(Reread[Described | None]):
     ) -> None:
         super().__init__(database)
         self._workers, self._descriptors, self.threads = workers, descriptors, workers.count
+        self._listings = Listings()
 
     def make(self, ids: Sequence[int]) -> dict[int, Described | None]:
         with self.database.reading() as db:
@@ -44,7 +47,11 @@ class Pictures(Reread[Described | None]):
             if not images.reads_differently(photo.format, photo.damaged, photo.path):
                 return None
             stamp = Stamp.of(os.stat(photo.path))
-            described = self._workers.call(describe_file, photo.path, stamp, self._descriptors)
+            folder, name = os.path.split(photo.path)
+            sources = self._listings.sources(folder_key(folder), os.fsencode(name))
+            described = self._workers.call(
+                describe_file, photo.path, stamp, sources, self._descriptors
+            )
         except CannotReadNow:
             raise
         except BadPicture:

@@ -1,10 +1,11 @@
 """Keeping every photo described: by a new method, a new version, a new codebook or a model."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from sqlite3 import Connection
 
 import numpy as np
+from PIL.Image import Image
 
 from cbir import images, methods
 from cbir.descriptors import color, pattern
@@ -100,7 +101,7 @@ def retrain(database: Database, workers: Workers, reset: bool, progress: Progres
                 coming = vectors.unfinished(db, method.name)
             version = method.descriptor.version
             if not coming or coming.version != version or reset != (coming.model is None):
-                codebook = None if reset else _learn(database, workers, method, progress)
+                codebook = None if reset else _learn(database, workers, method.learn, progress)
                 with database.writing() as db:
                     coming = _begin(db, method, codebook)
             _replace_with(database, _FromFiles(database, coming, workers), progress)
@@ -110,16 +111,21 @@ def _begin(db: Connection, method: Method, recorded: bytes | None) -> VectorSet:
     return vectors.begin(db, method.name, method.using(recorded).descriptor.version, recorded)
 
 
-def _learn(database: Database, workers: Workers, method: Method, progress: Progress) -> bytes:
+def _learn(
+    database: Database,
+    workers: Workers,
+    from_images: Callable[[Sequence[Image]], bytes],
+    progress: Progress,
+) -> bytes:
     progress.begin("Learning patterns")
     with database.reading() as db:
         ids = sorted(photos.all_ids(db))
         chosen = random.Random(0).sample(ids, min(len(ids), pattern.TRAINING_PICTURES))
-        thumbnails = [photos.thumbnail(db, id) for id in chosen]
+        thumbnails = [photos.thumbnail(db, id) or b"" for id in chosen]
 
     # In a worker, which Cancel can end at any moment.
-    def learn(jpegs: list[bytes | None]) -> bytes:
-        return workers.call(describe.learn, method.learn, jpegs)
+    def learn(jpegs: list[bytes]) -> bytes:
+        return workers.call(describe.learn, from_images, jpegs)
 
     (((_, codebook),),) = in_batches(learn, [thumbnails], 1, progress)
     return codebook

@@ -21,6 +21,9 @@ ORDERS = {
     "name": ("sort_name", "photos_by_name", False),
     "entropy": ("entropy", "photos_by_entropy", False),
 }
+_MONTH = (
+    "strftime(iif(date_precision = 'year', '%Y', '%Y-%m'), taken, 'unixepoch')"  # as in schema.sql
+)
 FEW = 5000  # photos: so many are sorted, or counted by month, in the time of a search
 _ALL_TIME = 1 << (63 - ID_BITS)  # seconds either side of 1970, which hold every `taken`
 _IN_ALBUM = "IN (SELECT photo FROM album_entries WHERE album = ?)"
@@ -182,7 +185,7 @@ def _months_if_few(db: Connection, subset: Subset) -> list[str] | None:
     for match in dict.fromkeys([text_index.whole_words(subset.match), subset.match]):
         part = replace(subset, match=match)
         source = _from_matches(part) if match else _from_index(part, "photos_by_taken")
-        rows = _select(db, "month", *source, "", FEW + 1)
+        rows = _select(db, _MONTH, *source, "", FEW + 1)
         if len(rows) > FEW:
             return None
     return [month for (month,) in rows]

@@ -84,6 +84,7 @@ def upgrade(db: sqlite3.Connection, path: Path) -> None:
         db.execute("PRAGMA journal_mode = MEMORY")
     db.execute("PRAGMA journal_mode = WAL")
     db.execute("PRAGMA foreign_keys = OFF")  # or rebuilding a table deletes what refers to it
+    db.execute("PRAGMA legacy_alter_table = ON")  # or it trips over the views of that table
     with db:
         if found:
             _migrate(db, MIGRATIONS[found - 1 :], path)

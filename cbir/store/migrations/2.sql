@@ -39,8 +39,6 @@ ALTER TABLE photos ADD COLUMN title TEXT;
 ALTER TABLE photos ADD COLUMN caption TEXT;
 ALTER TABLE photos ADD COLUMN rating INTEGER;
 ALTER TABLE photos ADD COLUMN facts_stamp INTEGER;
-ALTER TABLE photos ADD COLUMN
-    month TEXT AS (strftime(iif(date_precision = 'year', '%Y', '%Y-%m'), taken, 'unixepoch'));
 DROP INDEX photos_by_name;
 UPDATE folders SET words = folder_words(
     path, (SELECT min(path) FROM roots WHERE instr(folders.path, path) = 1)
@@ -58,34 +56,43 @@ CREATE TABLE place_counts (place TEXT PRIMARY KEY, photos INTEGER NOT NULL) WITH
 CREATE VIRTUAL TABLE photo_text USING fts5 (terms, tokenize = ascii, columnsize = 0);
 CREATE VIEW text_rows (photo, folder, key, terms) AS
 SELECT photos.id, folder, (taken << 29) + photos.id, folders.words || ' ' ||
-    photo_terms(name, month, place, rating, camera, location, keywords, people, title, caption)
+    photo_terms(
+        name, strftime(iif(date_precision = 'year', '%Y', '%Y-%m'), taken, 'unixepoch'),
+        place, rating, camera, location, keywords, people, title, caption
+    )
 FROM photos JOIN folders ON folders.id = folder WHERE missing_since IS NULL;
 INSERT INTO month_counts
-SELECT month, count(*) FROM photos WHERE missing_since IS NULL GROUP BY month;
+SELECT strftime('%Y-%m', taken, 'unixepoch') AS month, count(*) FROM photos
+WHERE missing_since IS NULL GROUP BY month;
 INSERT INTO photo_text (rowid, terms) SELECT key, terms FROM text_rows ORDER BY key;
 
-CREATE VIEW timeline_tally (month, place, sign) AS SELECT 0, 0, 0 WHERE 0;
+CREATE VIEW timeline_tally (taken, date_precision, place, sign) AS SELECT 0, 0, 0, 0 WHERE 0;
 CREATE TRIGGER count_on_timeline INSTEAD OF INSERT ON timeline_tally WHEN new.sign BEGIN
-    INSERT INTO month_counts VALUES (new.month, new.sign)
+    INSERT INTO month_counts
+    VALUES (strftime(iif(new.date_precision = 'year', '%Y', '%Y-%m'), new.taken, 'unixepoch'), new.sign)
     ON CONFLICT (month) DO UPDATE SET photos = photos + excluded.photos;
     INSERT INTO place_counts SELECT new.place, new.sign WHERE new.place IS NOT NULL
     ON CONFLICT (place) DO UPDATE SET photos = photos + excluded.photos;
 END;
 
 CREATE TRIGGER facts_added AFTER INSERT ON photos BEGIN
-    INSERT INTO timeline_tally VALUES (new.month, new.place, new.missing_since IS NULL);
+    INSERT INTO timeline_tally
+    VALUES (new.taken, new.date_precision, new.place, new.missing_since IS NULL);
     INSERT INTO photo_text (rowid, terms) SELECT key, terms FROM text_rows WHERE photo = new.id;
 END;
 
 CREATE TRIGGER facts_changed AFTER UPDATE OF folder, name, taken, missing_since ON photos BEGIN
-    INSERT INTO timeline_tally VALUES (old.month, old.place, -(old.missing_since IS NULL));
-    INSERT INTO timeline_tally VALUES (new.month, new.place, new.missing_since IS NULL);
+    INSERT INTO timeline_tally
+    VALUES (old.taken, old.date_precision, old.place, -(old.missing_since IS NULL));
+    INSERT INTO timeline_tally
+    VALUES (new.taken, new.date_precision, new.place, new.missing_since IS NULL);
     DELETE FROM photo_text WHERE rowid = (old.taken << 29) + old.id;
     INSERT INTO photo_text (rowid, terms) SELECT key, terms FROM text_rows WHERE photo = new.id;
 END;
 
 CREATE TRIGGER facts_removed AFTER DELETE ON photos BEGIN
-    INSERT INTO timeline_tally VALUES (old.month, old.place, -(old.missing_since IS NULL));
+    INSERT INTO timeline_tally
+    VALUES (old.taken, old.date_precision, old.place, -(old.missing_since IS NULL));
     DELETE FROM photo_text WHERE rowid = (old.taken << 29) + old.id;
 END;
 
