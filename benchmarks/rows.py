@@ -5,9 +5,11 @@ import io
 from PIL import Image
 
 from cbir import images
+from cbir.indexing.facts import ReadFacts
+from cbir.indexing.rereading import Pictures
 from cbir.measures.histograms import entropy
 from cbir.paths import folder_key
-from cbir.store import files, folders, vectors, window
+from cbir.store import backlog, files, folders, vectors, window
 from cbir.store.facts import StoredFacts
 
 PER_FOLDER = 100
@@ -18,6 +20,8 @@ def write(database, root, vector_sets, rows):
     """A row is a content number (equal for identical files), a thumbnail, and vectors by name."""
     with database.writing() as db:
         folders.add_root(db, folder_key(root))
+        for task in (Pictures, ReadFacts):  # or a scan would look for all these rows' files
+            backlog.queue_all(db, task.name, task.version)
         for row, (number, thumbnail, described) in enumerate(rows):
             album = row // PER_FOLDER
             key = folder_key(root / f"{2005 + album % 20}" / f"album {album}")
