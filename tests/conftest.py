@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from threadpoolctl import threadpool_limits
 
 from cbir import Library, models
 from cbir.indexing import pipeline
@@ -9,6 +10,13 @@ from cbir.workers import Workers
 from tests.models import tiny
 from tests.models.hub import serving_as_standard
 from tests.pictures import SAVED, fingerprint, save, scene
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _one_thread():
+    """As in a worker. More threads round differently, and fight the other tests for the cores."""
+    with threadpool_limits(1):
+        yield
 
 
 @pytest.fixture(autouse=True)
