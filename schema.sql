@@ -7,7 +7,8 @@
 CREATE TABLE roots (
     path BLOB PRIMARY KEY,
     state TEXT NOT NULL DEFAULT 'online',  -- at the last scan; or 'absent', 'empty', 'unreadable'
-    unread INTEGER NOT NULL DEFAULT 0      -- files that a scan found and has not got to
+    unread INTEGER NOT NULL DEFAULT 0,     -- files that a scan found and has not got to
+    separate INTEGER NOT NULL DEFAULT 0    -- its files never take the place of offline photos
 ) WITHOUT ROWID;
 
 -- Subfolders that the user left out. One that moves is found again by its inode and marks.
@@ -16,7 +17,8 @@ CREATE TABLE exclusions (
     inode INTEGER,
     marks TEXT,                            -- a JSON list of hashes; NULL until the folder is seen
     found INTEGER NOT NULL DEFAULT 1,      -- whether it was there at the last scan
-    moved_from BLOB
+    moved_from BLOB,
+    since INTEGER NOT NULL DEFAULT 0       -- nanoseconds; copies made later are excluded too
 ) WITHOUT ROWID;
 
 -- Every folder that directly holds a photo. Triggers keep the counts.
@@ -63,13 +65,16 @@ CREATE TABLE photos (
     title TEXT,
     caption TEXT,
     rating INTEGER,
-    facts_stamp INTEGER                    -- of its name and sidecars when its facts were read
+    facts_stamp INTEGER,                   -- of its name and sidecars when its facts were read
+    skipped_sidecar BLOB,                  -- the name of one that could not be read
+    sidecar_fault TEXT                     -- and why
 );
 CREATE UNIQUE INDEX photos_by_place ON photos (folder, name) WHERE missing_since IS NULL;
 CREATE INDEX photos_by_folder ON photos (folder, taken);
 CREATE INDEX photos_by_digest ON photos (digest, missing_since);
 CREATE INDEX photos_by_size ON photos (size, inode);
 CREATE INDEX photos_missing ON photos (missing_since) WHERE missing_since IS NOT NULL;
+CREATE INDEX photos_with_skipped_sidecar ON photos (folder) WHERE skipped_sidecar IS NOT NULL;
 -- These three cover the entropy window and the orders of browsing.
 CREATE INDEX photos_by_entropy ON photos (entropy, id, folder, taken) WHERE missing_since IS NULL;
 CREATE INDEX photos_by_taken ON photos (taken, id, folder, search_name)

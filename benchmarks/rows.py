@@ -6,7 +6,7 @@ from PIL import Image
 
 from cbir import images
 from cbir.indexing.facts import ReadFacts
-from cbir.indexing.rereading import Pictures
+from cbir.indexing.rereading import ReadPictures
 from cbir.measures.histograms import entropy
 from cbir.paths import folder_key
 from cbir.store import backlog, files, folders, vectors, window
@@ -20,7 +20,7 @@ def write(database, root, vector_sets, rows):
     """A row is a content number (equal for identical files), a thumbnail, and vectors by name."""
     with database.writing() as db:
         folders.add_root(db, folder_key(root))
-        for task in (Pictures, ReadFacts):  # or a scan would look for all these rows' files
+        for task in (ReadPictures, ReadFacts):  # or a scan would look for all these rows' files
             backlog.queue_all(db, task.name, task.version)
         for row, (number, thumbnail, described) in enumerate(rows):
             album = row // PER_FOLDER

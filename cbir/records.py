@@ -183,7 +183,7 @@ class AddedFolder(Folder):
 class Exclusion:
     path: str
     found: bool  # whether the folder was there at the last scan
-    moved_from: str | None  # where it was before a scan followed it here
+    moved_from: str | None  # the excluded folder that was moved or copied here
 
 
 @dataclass(frozen=True, slots=True)

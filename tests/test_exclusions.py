@@ -90,6 +90,26 @@ def test_it_holds_on_both_drives_when_a_copy_is_added(library, photos, secret, t
     assert counts(library.index()) == {"unchanged": 24}
 
 
+@pytest.mark.parametrize("name", ["backup/2021/Secret", "2021/Secret (1)", "Copy of secret"])
+def test_a_copy_is_left_out_until_it_is_included(library, photos, secret, decoded, name):
+    copy = shutil.copytree(secret, photos / name)
+    assert (counts(library.index()), decoded) == ({"unchanged": 12}, [])
+    assert Exclusion(str(copy), True, str(secret)) in library.status().exclusions
+    library.include(copy)
+    assert counts(library.index()) == {"unchanged": 12, "added": 3}
+
+
+def test_photos_that_are_filed_under_a_new_name_are_indexed(library, photos, secret):
+    shutil.copytree(secret, photos / "Algarve")
+    assert counts(library.index()) == {"unchanged": 12, "added": 3}
+
+
+def test_a_folder_is_no_copy_of_its_excluded_backup(library, photos):
+    library.add_folder(photos)
+    library.exclude(shutil.copytree(photos / "trip", photos / "backup" / "trip"))
+    assert counts(library.index()) == {"added": 12}
+
+
 def test_one_of_format_1_goes_by_its_name(library, photos, secret):
     with closing(sqlite3.connect(library.path)) as db, db:
         db.execute("UPDATE exclusions SET inode = NULL, marks = NULL")

@@ -102,9 +102,28 @@ def test_adding_a_folder_that_has_moved_does_not_double_it(indexed, photos, move
         with pytest.raises(FolderMoved, match="Relocate"):
             indexed.index(added)
     assert len(indexed.status().folders) == 1
-    indexed.index()
     indexed.add_folder(moved, separate=True)
     assert counts(indexed.index(moved)) == {"added": 12}
+
+
+def test_an_offline_folder_that_is_copied_into_an_added_one_moves_there(
+    indexed, photos, tmp_path, decoded
+):
+    before = {path.relative_to(photos): id for path, id in ids(indexed).items()}
+    (laptop := tmp_path / "laptop").mkdir()
+    indexed.index(laptop)
+    copy, away = shutil.copytree(photos, laptop / "old" / "drive"), unplug(photos)
+    assert counts(indexed.index()) == {"moved": 12}
+    assert ids(indexed) == {copy / path: id for path, id in before.items()}
+    away.rename(photos)
+    assert (counts(indexed.index()), decoded) == ({"unchanged": 12, "added": 12}, [])
+
+
+def test_a_backup_that_is_brought_up_to_date_takes_no_offline_photo(indexed, photos, tmp_path):
+    backup = shutil.copytree(photos, tmp_path / "backup", ignore=shutil.ignore_patterns("trip"))
+    indexed.index(backup)
+    shutil.copytree(unplug(photos) / "trip", backup / "trip")
+    assert counts(indexed.index()) == {"unchanged": 8, "added": 4, "offline": 12}
 
 
 def test_a_copy_of_a_folder_that_is_online_is_no_move(indexed, photos, tmp_path):

@@ -32,12 +32,14 @@ def test_an_unplugged_drive_is_no_deletion(indexed, photos, tmp_path, decoded, l
     assert (ids(indexed), indexed.status().offline, decoded) == (before, 0, [])
 
 
-def test_a_copy_of_an_offline_photo_does_not_take_its_place(indexed, photos, tmp_path):
-    shutil.copytree(photos / "trip", tmp_path / "laptop")
-    photos.rename(tmp_path / "away")
-    indexed.index()
+@pytest.mark.parametrize("noticed", [True, False])
+def test_a_copy_of_an_offline_photo_does_not_take_its_place(indexed, photos, tmp_path, noticed):
+    shutil.copytree(photos / "trip", tmp_path / "laptop" / "trip")
+    unplug(photos)
+    if noticed:
+        indexed.index()
     assert counts(indexed.index(tmp_path / "laptop")) == {"added": 4}
-    assert indexed.status().offline == 12
+    assert counts(indexed.index()) == {"unchanged": 4, "offline": 12}
 
 
 def test_an_unreadable_folder_is_offline_and_is_listed(indexed, photos, monkeypatch):

@@ -1,13 +1,14 @@
-"""Following an excluded folder when it, or a folder above it, is renamed or moved.
+"""Following an excluded folder when it, or a folder above it, is renamed, moved or copied.
 
 No single sign identifies a folder: names repeat, a deleted folder's inode is handed out again, and
 a move to another drive changes it. So several must agree. No file in the folder is ever opened.
 """
 
 import os
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 
 from cbir import images
@@ -30,7 +31,7 @@ _Places = dict[bytes, Fingerprint]
 def fingerprint(key: bytes) -> Fingerprint | None:
     """What tells a folder from others, or None if it is not there."""
     try:
-        folder = Stamp.of(os.stat(from_key(key)))
+        folder = Stamp.at(key)
     except OSError:
         return None
     marks = {_mark(folder.inode, folder.modified)}  # all that a folder without pictures has
@@ -47,7 +48,7 @@ def _mark(*facts: int | bytes) -> str:
 def _sample(key: bytes) -> Iterator[tuple[bytes, Stamp]]:
     for folder, name in islice(_pictures(key), _SAMPLED_PICTURES):
         with suppress(OSError):
-            yield name, Stamp.of(os.stat(from_key(folder + name)))
+            yield name, Stamp.at(folder + name)
 
 
 def _pictures(key: bytes) -> Iterator[tuple[bytes, bytes]]:
@@ -63,6 +64,11 @@ def _mostly_alike(first: Fingerprint, second: Fingerprint) -> bool:
     return shared > 0 and shared >= max(len(first.marks), len(second.marks)) // 2
 
 
+def is_named_after(key: bytes, original: bytes) -> bool:
+    """As backups and file managers name a copy: "Trip", "Trip (1)" or "Copy of Trip"."""
+    return last_name(original).lower() in last_name(key).lower()
+
+
 def follow(database: Database, found: Survey, progress: Progress) -> None:
     """Exclude each excluded folder where the survey met it, before any photo there is read."""
     with database.reading() as db:
@@ -75,44 +81,47 @@ def follow(database: Database, found: Survey, progress: Progress) -> None:
 class _Follower:
     def __init__(self, database: Database, found: Survey, progress: Progress) -> None:
         self._database, self._found, self._progress = database, found, progress
+        self._fingerprint = cache(fingerprint)
 
     def follow(self, key: bytes, before: StoredExclusion) -> None:
-        known, here = before.fingerprint, fingerprint(key)
+        known, here = before.fingerprint, self._fingerprint(key)
+        since = before.since if known else time.time_ns()
+        looked_at = self._found.has_looked_at
         now: StoredExclusion | None
         if here and (not known or 0 != here.inode == known.inode or _mostly_alike(here, known)):
             # The old name can lead to it even after a move: through a link, or in another case.
             places = {
                 other: seen for other, seen in self._with_inode(here.inode).items() if seen == here
             }
-            now = before._replace(fingerprint=here, found=True)
+            known, now = here, before._replace(fingerprint=here, found=True, since=since)
         else:
             places = self._find(key, known)
-            looked_at = self._found.has_looked_at
             if here and (places or all(map(looked_at, self._found.scope.roots))):
-                now = StoredExclusion(here, True)  # another folder with the name that was excluded
+                now = StoredExclusion(here, True, time.time_ns())  # another folder took its name
             elif places and looked_at(key):
                 now = None
             else:  # its drive may come back, or it may turn up elsewhere
                 now = before._replace(found=here is not None)
+        if known:
+            places |= self._copies(key, known, since)
         if places or now != before:
-            self._store(key, now, places)
+            followed = {at: StoredExclusion(seen, True, since, key) for at, seen in places.items()}
+            self._store(key, followed | ({key: now} if now else {}))
 
-    def _store(self, key: bytes, now: StoredExclusion | None, places: _Places) -> None:
+    def _store(self, key: bytes, successors: dict[bytes, StoredExclusion]) -> None:
         with self._database.writing() as db:
-            if not exclusions.remove(db, key):  # the user has undone it meanwhile
-                return
-            if now:
-                exclusions.put(db, key, now)
-            for place, seen in places.items():
-                exclusions.put(db, place, StoredExclusion(seen, True, moved_from=key))
+            if exclusions.remove(db, key):  # unless the user has undone it meanwhile
+                for place, exclusion in successors.items():
+                    exclusions.put(db, place, exclusion)
 
     def _find(self, key: bytes, known: Fingerprint | None) -> _Places:
         """Where a folder is now. The surest kind of evidence that finds it decides."""
         namesakes = {other for other in self._to_read if last_name(other) == last_name(key)}
         if not known:  # it was never seen, so there is only its name to go by
             return self._new_among(namesakes)
-        sharing = {other for other, seen in self._to_read.items() if seen.marks & known.marks}
-        alike = {other for other in sharing if _mostly_alike(self._to_read[other], known)}
+        to_read = self._fingerprints(self._to_read)
+        sharing = {other for other, seen in to_read.items() if seen.marks & known.marks}
+        alike = {other for other in sharing if _mostly_alike(to_read[other], known)}
         # A folder's sample can be all from one subfolder, which is then the one that was meant.
         alike -= {above for other in alike for above in keys_above(other)[:-1]}
         with_inode = {
@@ -122,33 +131,47 @@ class _Follower:
         }
         return with_inode or self._new_among(namesakes & sharing) or self._new_among(alike)
 
+    def _copies(self, key: bytes, known: Fingerprint, since: int) -> _Places:
+        """The copies that were made of a folder while it was excluded.
+
+        An older twin may be the original, of which the backup was excluded. A wholly new name is
+        how people file photos that they take out of an excluded inbox.
+        """
+        named = self._fingerprints(other for other in self._to_read if is_named_after(other, key))
+        return self._new_among(
+            other
+            for other, seen in named.items()
+            if _mostly_alike(seen, known)
+            and any(stamp.changed > since for _, stamp in _sample(other))
+        )
+
     def _with_inode(self, inode: int) -> _Places:
         inodes = self._found.inodes if inode else {}  # 0 where a file system has none
-        return self._fingerprints({key for key, other in inodes.items() if other == inode})
+        return self._fingerprints(key for key, other in inodes.items() if other == inode)
 
     @cached_property
-    def _to_read(self) -> _Places:
+    def _to_read(self) -> set[bytes]:
         """The folders that hold, at some depth, a file that is about to be read."""
         keys = {above for key in self._found.fresh.folders() for above in keys_above(key)}
-        return self._fingerprints(keys & self._found.inodes.keys())
+        return keys & self._found.inodes.keys()
 
-    def _fingerprints(self, keys: set[bytes]) -> _Places:
+    def _fingerprints(self, keys: Iterable[bytes]) -> _Places:
         places = {}
-        for key in keys.difference(self._found.scope.roots):  # adding a folder overrules
+        for key in set(keys).difference(self._found.scope.roots):  # adding a folder overrules
             self._progress.check()
-            if seen := fingerprint(key):
+            if seen := self._fingerprint(key):
                 places[key] = seen
         return places
 
-    def _new_among(self, keys: set[bytes]) -> _Places:
+    def _new_among(self, keys: Iterable[bytes]) -> _Places:
         """The folders that are new to the library, so that excluding them takes no photo away.
 
         People exclude the backup of a folder. When the backup goes, the folder must not stand in.
         """
         with self._database.reading() as db:
             return {
-                key: self._to_read[key]
-                for key in keys
+                key: seen
+                for key, seen in self._fingerprints(keys).items()
                 if not folders.totals(db, key).photos
                 and not all(
                     files.has_namesake(db, name, stamp.size) for name, stamp in _sample(key)

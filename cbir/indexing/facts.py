@@ -1,6 +1,5 @@
 """Reading facts again, without pixels: after a rename, a changed sidecar or an upgrade."""
 
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 from sqlite3 import Connection
@@ -60,10 +59,9 @@ class ReadFacts(Reread[StoredFacts]):
         made = {}
         for photo in photos:
             with suppress(OSError, BadPicture):
-                path = from_key(photo.key)
                 sidecars, stamp = self._listings.sources(photo.folder_key, photo.name)
-                file_time = Stamp.of(os.stat(path)).local_time
-                made[photo.id] = StoredFacts.of(metadata.read(path, sidecars), file_time, stamp)
+                found = metadata.read(from_key(photo.key), sidecars)
+                made[photo.id] = StoredFacts.of(found, Stamp.at(photo.key).local_time, stamp)
         return made
 
     def apply(self, db: Connection, id: int, made: StoredFacts) -> None:

@@ -1,6 +1,7 @@
 """Files that need no decoding, because the library has their content: touched, moved or copied."""
 
 import os
+from collections.abc import Callable
 from sqlite3 import Connection
 from typing import NamedTuple
 
@@ -22,7 +23,7 @@ class Hashed(NamedTuple):
 def hash_if_familiar(database: Database, file: File) -> Hashed | None:
     """Only a file with the size of a known photo can have its content, so only that is hashed."""
     try:
-        stamp = Stamp.of(os.stat(file.path))
+        stamp = Stamp.at(file.key)
         with database.reading() as db:
             if not files.has_size(db, stamp.size):
                 return None
@@ -58,28 +59,33 @@ def _is_same_file(known: Known, file: File) -> bool:
         return False
 
 
-def moved_here(twins: list[Known], file: File, stamp: Stamp) -> Known | None:
-    """Of the photos with a file's content, the likeliest one that has left its own place."""
+def moved_here(
+    twins: list[Known], file: File, stamp: Stamp, keeps_place: Callable[[Known], bool]
+) -> Known | None:
+    """Of the photos with a file's content, the likeliest one that has left its own place.
+
+    A photo that `keeps_place` while it is out of reach moves only with the very same file.
+    """
 
     def likelihood(twin: Known) -> tuple[bool, bool, bool]:
         return twin.inode == stamp.inode, twin.missing, twin.name == file.name
 
     for twin in sorted(twins, key=likelihood, reverse=True):
-        # A copy of an offline photo is a new photo, unless it is the very same file.
-        if twin.missing or ((twin.inode == stamp.inode or not twin.offline) and _has_left(twin)):
+        if twin.missing or (
+            (twin.inode == stamp.inode or not keeps_place(twin)) and _has_left(twin)
+        ):
             return twin
     return None
 
 
 def _has_left(known: Known) -> bool:
-    path = from_key(known.key)
     try:
-        stamp = Stamp.of(os.stat(path))
+        stamp = Stamp.at(known.key)
         if stamp.size != known.size:
             return True
         if stamp == (known.size, known.modified, known.inode, known.changed):
             return False
-        return images.file_digest(path) != known.digest
+        return images.file_digest(from_key(known.key)) != known.digest
     except (FileNotFoundError, NotADirectoryError, BadPicture):
         return True
     except OSError:

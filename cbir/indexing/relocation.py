@@ -9,7 +9,7 @@ from sqlite3 import Connection
 from cbir.errors import BadOption, NotFound
 from cbir.indexing.recognize import has_digest
 from cbir.indexing.stamp import Stamp
-from cbir.indexing.walk import is_there
+from cbir.indexing.walk import File, is_there
 from cbir.paths import AnyPath, existing_key, folder_key, from_key
 from cbir.records import Move
 from cbir.store import files, folders
@@ -59,6 +59,40 @@ def find_move(database: Database, path: AnyPath) -> Move | None:
     return None
 
 
+class AbsentRoots:
+    """The added folders that are out of reach during a scan, which need not have looked at them."""
+
+    def __init__(self, db: Connection) -> None:
+        self._roots = tuple(root for root in folders.scope(db).roots if not is_there(root))
+        self._separate = folders.separate_roots(db)
+        self._moved: dict[tuple[bytes, bytes], bool] = {}  # by root and new place
+
+    def keeps_place(self, db: Connection, copy: File, photo: Known) -> bool:
+        """Whether a photo is offline and stays so, though there is a new copy of it.
+
+        It does unless its whole added folder was copied, which would double every photo.
+        """
+        roots = [root for root in self._roots if photo.key.startswith(root)]
+        for root in () if copy.key.startswith(self._separate) else roots:
+            inside = photo.key.removeprefix(root)
+            place = copy.key.removesuffix(inside)
+            if place.endswith(b"/") and self._has_moved(db, root, place):
+                return False
+        return photo.offline or bool(roots)
+
+    def _has_moved(self, db: Connection, root: bytes, place: bytes) -> bool:
+        """Files that are indexed there already do not count: that is a backup, kept up to date."""
+        if (root, place) not in self._moved:
+            sample = files.sample_below(db, root, _SAMPLED_PHOTOS)
+            new = [
+                photo
+                for photo, _ in _found(place, root, sample)
+                if not files.at(db, place + photo.folder_key.removeprefix(root), photo.name)
+            ]
+            self._moved[root, place] = _is_most(len(new), sample)
+        return self._moved[root, place]
+
+
 def _root_named(db: Connection, path: AnyPath) -> bytes:
     key = folders.resolve(db, path)
     if key not in folders.scope(db).roots:
@@ -67,7 +101,11 @@ def _root_named(db: Connection, path: AnyPath) -> bytes:
 
 
 def _holds(place: bytes, root: bytes, sample: Sequence[Known]) -> bool:
-    return 2 * len(list(_found(place, root, sample))) >= len(sample) > 0
+    return _is_most(len(list(_found(place, root, sample))), sample)
+
+
+def _is_most(count: int, sample: Sequence[Known]) -> bool:
+    return 2 * count >= len(sample) > 0
 
 
 def _found(place: bytes, root: bytes, sample: Sequence[Known]) -> Iterator[tuple[Known, Stamp]]:
@@ -75,7 +113,7 @@ def _found(place: bytes, root: bytes, sample: Sequence[Known]) -> Iterator[tuple
     for photo in sample:
         key = place + photo.key.removeprefix(root)
         with suppress(OSError):
-            stamp = Stamp.of(os.stat(from_key(key)))
+            stamp = Stamp.at(key)
             if stamp.size == photo.size and (
                 stamp.modified == photo.modified or has_digest(key, photo.digest)
             ):

@@ -1,37 +1,32 @@
 """Decoding again the indexed photos whose colors, size or format a newer reader gets right."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from sqlite3 import Connection
 
 from cbir import images
-from cbir.descriptors.base import Descriptor
 from cbir.errors import BadPicture, CannotReadNow
 from cbir.indexing.backfill import Reread
-from cbir.indexing.describe import Described, describe_file
-from cbir.indexing.sidecars import Listings
+from cbir.indexing.describe import Described
+from cbir.indexing.reader import Reader
 from cbir.indexing.stamp import Stamp
 from cbir.paths import folder_key
 from cbir.records import Photo
 from cbir.store import files, photos, vectors
 from cbir.store.database import Database
-from cbir.workers import Workers
 
 
-class Pictures(Reread[Described | None]):
+class ReadPictures(Reread[Described | None]):
     """None stands for a photo that stays as it is stored."""
 
     name, version = "pictures", images.VERSION
     stage = "Checking photos that an older cbir read"
     at_once = 16
 
-    def __init__(
-        self, database: Database, workers: Workers, descriptors: Mapping[int, Descriptor]
-    ) -> None:
+    def __init__(self, database: Database, reader: Reader) -> None:
         super().__init__(database)
-        self._workers, self._descriptors, self.threads = workers, descriptors, workers.count
-        self._listings = Listings()
+        self._reader, self.threads = reader, reader.threads
 
     def make(self, ids: Sequence[int]) -> dict[int, Described | None]:
         with self.database.reading() as db:
@@ -46,12 +41,8 @@ class Pictures(Reread[Described | None]):
         try:
             if not images.reads_differently(photo.format, photo.damaged, photo.path):
                 return None
-            stamp = Stamp.of(os.stat(photo.path))
-            folder, name = os.path.split(photo.path)
-            sources = self._listings.sources(folder_key(folder), os.fsencode(name))
-            described = self._workers.call(
-                describe_file, photo.path, stamp, sources, self._descriptors
-            )
+            folder, name = folder_key(os.path.dirname(photo.path)), os.fsencode(photo.name)
+            described = self._reader.read(folder, name, Stamp.at(folder + name))
         except CannotReadNow:
             raise
         except BadPicture:

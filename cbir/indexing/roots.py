@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 
 from cbir.errors import BadOption, FolderMoved, NotFound
-from cbir.indexing.exclusions import fingerprint
+from cbir.indexing.exclusions import fingerprint, is_named_after
 from cbir.indexing.relocation import find_move
 from cbir.paths import AnyPath, existing_key
 from cbir.records import Removal
@@ -32,7 +32,7 @@ def add(database: Database, paths: Sequence[AnyPath], separate: bool = False) ->
     if new := set(keys).difference(known):
         with database.writing() as db:
             for key in new:
-                folders.add_root(db, key)
+                folders.add_root(db, key, separate)
                 exclusions.remove(db, key)
     return keys
 
@@ -57,7 +57,7 @@ def exclude(database: Database, path: AnyPath) -> Removal:
             raise BadOption("Only a subfolder can be excluded. Remove an added folder instead.")
         seen = fingerprint(key)
         if seen or key not in exclusions.stored(db):
-            exclusions.put(db, key, StoredExclusion(seen, found=seen is not None))
+            exclusions.put(db, key, StoredExclusion(seen, seen is not None, time.time_ns()))
     return _take_out(database, key)
 
 
@@ -73,8 +73,13 @@ def _take_out(database: Database, key: bytes) -> Removal:
 
 def include(database: Database, path: AnyPath) -> None:
     with database.writing() as db:
-        if not exclusions.remove(db, folders.resolve(db, path)):
+        key = folders.resolve(db, path)
+        if not exclusions.remove(db, key):
             raise NotFound(f"{printable(path)} is not excluded. Check its name.")
+        # It may be a copy of another excluded folder, which must not take it away again.
+        for other, exclusion in exclusions.stored(db).items():
+            if is_named_after(key, other):
+                exclusions.put(db, other, exclusion._replace(since=time.time_ns()))
 
 
 def forget(database: Database, offline: bool, missing: bool, folder: AnyPath | None) -> int:

@@ -6,13 +6,14 @@ from contextlib import contextmanager
 from cbir.indexing import roots, vector_sets
 from cbir.indexing.backfill import backfill
 from cbir.indexing.facts import ReadFacts
-from cbir.indexing.rereading import Pictures
+from cbir.indexing.reader import Reader
+from cbir.indexing.rereading import ReadPictures
 from cbir.indexing.scan import Scan
 from cbir.jobs import Progress
 from cbir.methods import SUBJECT
 from cbir.paths import AnyPath
 from cbir.records import IndexReport
-from cbir.store import folders
+from cbir.store import folders, skipped
 from cbir.store.database import Database
 from cbir.workers import Workers
 
@@ -24,17 +25,18 @@ def index(
     with _sole_indexer(database, progress) as workers:
         with database.reading() as db:
             tops = tuple(chosen) or folders.scope(db).roots
-        descriptors = vector_sets.descriptors(database)
-        pictures = Pictures(database, workers, descriptors)
-        read_facts = ReadFacts(database)
-        report = Scan(database, workers, descriptors, progress).run(tops)
+        reader = Reader(workers, vector_sets.descriptors(database))
+        read_pictures, read_facts = ReadPictures(database, reader), ReadFacts(database)
+        report = Scan(database, reader, progress).run(tops)
         roots.tidy(database)
         read_facts.queue_outdated(progress)
         backfill(database, read_facts, progress)
-        backfill(database, pictures, progress)
+        backfill(database, read_pictures, progress)
         if subject:
             vector_sets.turn_on(database, SUBJECT, None if subject is True else subject, progress)
         vector_sets.describe_all(database, workers, progress)
+    with database.reading() as db:
+        report.skipped = skipped.below(db, tops)
     return report
 
 

@@ -1,47 +1,35 @@
 """One scan: survey the folders, recognize known content, and read the rest."""
 
-import os
 from collections import Counter
-from collections.abc import Mapping
 from functools import partial
 from sqlite3 import Connection
 
 from cbir import images
-from cbir.descriptors.base import Descriptor
 from cbir.errors import BadPicture, CannotReadNow
 from cbir.indexing import exclusions, recognize
-from cbir.indexing.describe import Described, describe_file
+from cbir.indexing.describe import Described
 from cbir.indexing.pipeline import in_batches
+from cbir.indexing.reader import Reader
 from cbir.indexing.recognize import Hashed
-from cbir.indexing.sidecars import Listings
+from cbir.indexing.relocation import AbsentRoots
 from cbir.indexing.stamp import Stamp
 from cbir.indexing.survey import Files, Survey, read_error, survey
 from cbir.indexing.walk import File, is_there
 from cbir.jobs import Progress
-from cbir.paths import from_key
-from cbir.records import IndexReport, Skipped
+from cbir.records import IndexReport
 from cbir.store import backlog, files, folders, photos, skipped, vectors, window
 from cbir.store.database import Database
 from cbir.store.files import Place
 from cbir.store.folders import RootState
 from cbir.store.skipped import Failure
-from cbir.workers import Crashed, Workers
 
 
 class Scan:
     """Each step commits as it goes, so a scan that is stopped is resumed by the next one."""
 
-    def __init__(
-        self,
-        database: Database,
-        workers: Workers,
-        descriptors: Mapping[int, Descriptor],
-        progress: Progress,
-    ) -> None:
-        self._database, self._workers, self._descriptors = database, workers, descriptors
-        self._progress = progress
+    def __init__(self, database: Database, reader: Reader, progress: Progress) -> None:
+        self._database, self._reader, self._progress = database, reader, progress
         self._report = IndexReport()
-        self._listings = Listings()
         self._vanished: set[int] = set()  # in this scan, and not yet found elsewhere
         self._slipped: Counter[bytes] = Counter()  # by folder: listed, but gone when it was read
         self._is_second_pass = False
@@ -61,11 +49,6 @@ class Scan:
                 for key, folder in folders.stored(db).items()
                 if folder.offline and key.startswith(tops)
             )
-            self._report.skipped = [
-                Skipped(from_key(path), failure.reason)
-                for path, failure in skipped.failures(db).items()
-                if path.startswith(tops)
-            ]
         self._report.missing = len(self._vanished)
         return self._report
 
@@ -120,18 +103,19 @@ class Scan:
     def _recognize(self, fresh: Files) -> Files:
         """Settle the files whose content is known, and return the others."""
         with self._database.reading() as db:
-            if not files.any_known(db):
+            if not (fresh and files.any_known(db)):
                 return fresh
+            absent = AbsentRoots(db)
         self._progress.begin("Looking for moved photos", len(fresh))
         unknown = Files()
         look = partial(recognize.hash_if_familiar, self._database)
-        for batch in in_batches(look, fresh, self._workers.count, self._progress):
+        for batch in in_batches(look, fresh, self._reader.threads, self._progress):
             with self._database.writing() as db:
                 covers, settled = folders.scope(db).covers, []
                 for file, hashed in batch:
                     if not covers(file.key):
                         continue
-                    if hashed and self._settle(db, file, hashed):
+                    if hashed and self._settle(db, file, hashed, absent):
                         settled.append(file.folder_key)
                     else:
                         unknown.append(file)
@@ -139,9 +123,11 @@ class Scan:
                 window.trim_log(db)
         return unknown
 
-    def _settle(self, db: Connection, file: File, hashed: Hashed) -> bool:
+    def _settle(self, db: Connection, file: File, hashed: Hashed, absent: AbsentRoots) -> bool:
+        """Store a file whose content the library has, and say whether it is one."""
         stamp, digest = hashed
         occupant = files.at(db, file.folder_key, file.name)
+        keeps_place = partial(absent.keeps_place, db, file)
         if digest is None or recognize.is_another_name(db, file, stamp):
             self._vacate(db, file)
         elif occupant and occupant.digest == digest:
@@ -149,7 +135,7 @@ class Scan:
             self._report.unchanged += 1
         elif not (twins := files.with_digest(db, digest)):
             return False
-        elif mover := recognize.moved_here(twins, file, stamp):
+        elif mover := recognize.moved_here(twins, file, stamp, keeps_place):
             self._vacate(db, file)
             _move(db, mover.id, file, stamp)
             self._vanished.discard(mover.id)
@@ -161,7 +147,7 @@ class Scan:
 
     def _read(self, unknown: Files) -> None:
         self._progress.begin("Reading photos", len(unknown))
-        for batch in in_batches(self._describe, unknown, self._workers.count, self._progress):
+        for batch in in_batches(self._describe, unknown, self._reader.threads, self._progress):
             with self._database.writing() as db:
                 covers = folders.scope(db).covers
                 for file, outcome in batch:
@@ -182,16 +168,8 @@ class Scan:
     def _describe(self, file: File) -> tuple[Stamp, Described] | Failure | None:
         """A file's description, or why it has none; None if the file has gone."""
         try:
-            # Taken before reading: a file that is still being written is then read again later.
-            stamp = Stamp.of(os.stat(file.path))
-            sources = self._listings.sources(file.folder_key, file.name)
-            describe = partial(
-                self._workers.call, describe_file, file.path, stamp, sources, self._descriptors
-            )
-            try:
-                return stamp, describe()
-            except Crashed:  # perhaps the system killed the worker, through no fault of the file
-                return stamp, describe()
+            stamp = Stamp.at(file.key)
+            return stamp, self._reader.read(file.folder_key, file.name, stamp)
         except OSError as error:
             # A file that is listed twice and never found is there, but cannot be opened.
             is_gone = isinstance(error, FileNotFoundError) and not self._is_second_pass

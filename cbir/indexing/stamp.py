@@ -4,6 +4,7 @@ import os
 from datetime import datetime
 from typing import NamedTuple, Self
 
+from cbir.paths import from_key
 from cbir.store import photos
 from cbir.store.files import StampValues
 
@@ -19,6 +20,11 @@ class Stamp(NamedTuple):
     @classmethod
     def of(cls, status: os.stat_result) -> Self:
         return cls(*stamp_values(status))
+
+    @classmethod
+    def at(cls, key: bytes) -> Self:
+        """Raises `OSError`."""
+        return cls.of(os.stat(from_key(key)))
 
     @property
     def local_time(self) -> int:

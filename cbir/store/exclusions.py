@@ -16,33 +16,34 @@ class Fingerprint(NamedTuple):
 class StoredExclusion(NamedTuple):
     fingerprint: Fingerprint | None  # as it was last seen, if it ever was
     found: bool
+    since: int  # Unix time in nanoseconds: copies that are made later are excluded too
     moved_from: bytes | None = None
 
 
 def stored(db: Connection) -> dict[bytes, StoredExclusion]:
-    rows = db.execute("SELECT path, inode, marks, found, moved_from FROM exclusions")
+    rows = db.execute("SELECT path, inode, marks, found, since, moved_from FROM exclusions")
     return {
         path: StoredExclusion(
-            Fingerprint(inode, frozenset(json.loads(marks))) if marks else None, bool(found), before
+            Fingerprint(inode, frozenset(json.loads(marks))) if marks else None, bool(found), *rest
         )
-        for path, inode, marks, found, before in rows
+        for path, inode, marks, found, *rest in rows
     }
 
 
 def listed(db: Connection) -> list[Exclusion]:
     return [
         Exclusion(from_key(key), found, from_key(before) if before else None)
-        for key, (_, found, before) in stored(db).items()
+        for key, (_, found, _, before) in stored(db).items()
     ]
 
 
 def put(db: Connection, key: bytes, exclusion: StoredExclusion) -> None:
-    seen = exclusion.fingerprint
+    seen, *rest = exclusion
     inode, marks = (seen.inode, json.dumps(sorted(seen.marks))) if seen else (None, None)
     db.execute(
-        "INSERT OR REPLACE INTO exclusions (path, inode, marks, found, moved_from)"
-        " VALUES (?, ?, ?, ?, ?)",
-        [key, inode, marks, exclusion.found, exclusion.moved_from],
+        "INSERT OR REPLACE INTO exclusions (path, inode, marks, found, since, moved_from)"
+        " VALUES (?, ?, ?, ?, ?, ?)",
+        [key, inode, marks, *rest],
     )
 
 

@@ -89,9 +89,13 @@ def _is_known(db: Connection, key: bytes) -> bool:
     )
 
 
-def add_root(db: Connection, key: bytes) -> None:
-    db.execute("INSERT OR IGNORE INTO roots (path) VALUES (?)", [key])
+def add_root(db: Connection, key: bytes, separate: bool = False) -> None:
+    db.execute("INSERT OR IGNORE INTO roots (path, separate) VALUES (?, ?)", [key, separate])
     _set_words(db, key)
+
+
+def separate_roots(db: Connection) -> tuple[bytes, ...]:
+    return tuple(path for (path,) in db.execute("SELECT path FROM roots WHERE separate"))
 
 
 def remove_root(db: Connection, key: bytes) -> None:

@@ -9,6 +9,13 @@ from cbir.records import Skipped
 from cbir.store import settings
 
 _DECODERS = "skipping decoders"  # the version of the reading code that skipped them
+# A sidecar's fault is stored with its photo's other facts, and so is renewed with them.
+_LISTED = (
+    "SELECT path, reason FROM skipped"
+    " UNION SELECT CAST(path || skipped_sidecar AS BLOB), sidecar_fault"
+    " FROM photos INDEXED BY photos_with_skipped_sidecar CROSS JOIN folders ON folders.id = folder"
+    " WHERE skipped_sidecar IS NOT NULL AND missing_since IS NULL ORDER BY 1"
+)
 
 
 class Failure(NamedTuple):
@@ -48,9 +55,14 @@ def remove(db: Connection, paths: Iterable[bytes]) -> None:
 
 
 def listed(db: Connection, limit: int, offset: int) -> list[Skipped]:
-    rows = db.execute("SELECT path, reason FROM skipped LIMIT ? OFFSET ?", [limit, offset])
+    rows = db.execute(f"{_LISTED} LIMIT ? OFFSET ?", [limit, offset])
     return [Skipped(from_key(path), reason) for path, reason in rows]
 
 
+def below(db: Connection, keys: tuple[bytes, ...]) -> list[Skipped]:
+    rows = db.execute(_LISTED)
+    return [Skipped(from_key(path), reason) for path, reason in rows if path.startswith(keys)]
+
+
 def count(db: Connection) -> int:
-    return int(db.execute("SELECT count(*) FROM skipped").fetchone()[0])
+    return int(db.execute(f"SELECT count(*) FROM ({_LISTED})").fetchone()[0])

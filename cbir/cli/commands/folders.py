@@ -68,6 +68,6 @@ def _folder_line(folder: AddedFolder) -> str:
 def _exclusion_line(exclusion: Exclusion) -> str:
     return (
         f"{exclusion.path}: excluded"
-        + (f"; it was {exclusion.moved_from}" if exclusion.moved_from else "")
+        + (f"; it came from {exclusion.moved_from}" if exclusion.moved_from else "")
         + ("" if exclusion.found else "; the folder is absent")
     )

@@ -39,7 +39,7 @@ def run(arguments: Namespace) -> None:
         _note_lacking_model(library.status().subject)
         for exclusion in library.status().exclusions:
             if exclusion.moved_from and exclusion.path not in excluded:
-                note(f"{exclusion.path} is left out: it is the excluded {exclusion.moved_from}.")
+                note(f"{exclusion.path} is left out, as {exclusion.moved_from} was.")
     if report.unread:
         note(f"Incomplete: a folder went offline with {counted(report.unread, 'photo')} unread.")
     if arguments.json:

@@ -3,10 +3,12 @@
 -- What a scan keeps of folders and files. The next scan fills these in.
 ALTER TABLE roots ADD COLUMN state TEXT NOT NULL DEFAULT 'online';
 ALTER TABLE roots ADD COLUMN unread INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE roots ADD COLUMN separate INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE exclusions ADD COLUMN inode INTEGER;
 ALTER TABLE exclusions ADD COLUMN marks TEXT;
 ALTER TABLE exclusions ADD COLUMN found INTEGER NOT NULL DEFAULT 1;
 ALTER TABLE exclusions ADD COLUMN moved_from BLOB;
+ALTER TABLE exclusions ADD COLUMN since INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE photos ADD COLUMN changed INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE skipped ADD COLUMN changed INTEGER;
 
@@ -39,6 +41,8 @@ ALTER TABLE photos ADD COLUMN title TEXT;
 ALTER TABLE photos ADD COLUMN caption TEXT;
 ALTER TABLE photos ADD COLUMN rating INTEGER;
 ALTER TABLE photos ADD COLUMN facts_stamp INTEGER;
+ALTER TABLE photos ADD COLUMN skipped_sidecar BLOB;
+ALTER TABLE photos ADD COLUMN sidecar_fault TEXT;
 DROP INDEX photos_by_name;
 UPDATE folders SET words = folder_words(
     path, (SELECT min(path) FROM roots WHERE instr(folders.path, path) = 1)
@@ -47,6 +51,7 @@ UPDATE photos SET search_name = search_name(name), sort_name = sort_name(name),
     date_source = iif(dated, 'exif', 'file'),
     captured = iif(dated, strftime('%Y-%m-%dT%H:%M:%S', taken, 'unixepoch'), NULL);
 ALTER TABLE photos DROP COLUMN dated;
+CREATE INDEX photos_with_skipped_sidecar ON photos (folder) WHERE skipped_sidecar IS NOT NULL;
 CREATE INDEX photos_by_name ON photos (sort_name, id, folder, taken, search_name)
     WHERE missing_since IS NULL;
 
