@@ -2,7 +2,6 @@
 
 import base64
 import json
-from collections import Counter
 from dataclasses import dataclass, replace
 from sqlite3 import Connection
 from typing import Any, NamedTuple
@@ -11,7 +10,7 @@ from cbir import periods
 from cbir.errors import BadOption
 from cbir.paths import keys_below
 from cbir.records import Count, Page
-from cbir.store import photos, text_index
+from cbir.store import photos
 from cbir.store.lists import IN_LIST, id_list
 from cbir.store.text_index import ID_BITS, ID_MASK
 
@@ -21,9 +20,6 @@ ORDERS = {
     "name": ("sort_name", "photos_by_name", False),
     "entropy": ("entropy", "photos_by_entropy", False),
 }
-_MONTH = (
-    "strftime(iif(date_precision = 'year', '%Y', '%Y-%m'), taken, 'unixepoch')"  # as in schema.sql
-)
 FEW = 5000  # photos: so many are sorted, or counted by month, in the time of a search
 _ALL_TIME = 1 << (63 - ID_BITS)  # seconds either side of 1970, which hold every `taken`
 _IN_ALBUM = "IN (SELECT photo FROM album_entries WHERE album = ?)"
@@ -70,8 +66,9 @@ def months(db: Connection, subset: Subset) -> list[Count]:
     counts = dict(db.execute("SELECT month, photos FROM month_counts WHERE photos"))
     if subset != Subset():
         subset = _within_folders_dates(db, _with_vague_dates(db, subset))
-        if (few := _months_if_few(db, subset)) is not None:
-            counts = Counter(few)
+        if (ids := _ids_if_few(db, subset)) is not None:
+            count = f"SELECT month, count(*) FROM present_photos WHERE id {IN_LIST} GROUP BY month"
+            counts = dict(db.execute(count, [id_list(ids)]))
         else:
             spans = {month: [*map(photos.seconds, periods.span(month))] for month in counts}
             counts = {
@@ -97,7 +94,7 @@ def _rows(
     if subset.match and order == "taken":
         source, conditions = _from_matches(subset, start, descending)
         ordering, start = f"ORDER BY photo_text.rowid {direction}", None
-    elif subset.match and _months_if_few(db, Subset(match=subset.match)) is not None:
+    elif subset.match and _ids_if_few(db, Subset(match=subset.match)) is not None:
         source, conditions = _from_matches(subset)
     else:
         source, conditions = _from_index(subset, index)
@@ -179,16 +176,10 @@ def _select(
     ).fetchall()
 
 
-def _months_if_few(db: Connection, subset: Subset) -> list[str] | None:
-    """The month of each photo, unless there are more than `FEW`."""
-    # A prefix costs as much as it has matches. Whole words may show at once that they are many.
-    for match in dict.fromkeys([text_index.whole_words(subset.match), subset.match]):
-        part = replace(subset, match=match)
-        source = _from_matches(part) if match else _from_index(part, "photos_by_taken")
-        rows = _select(db, _MONTH, *source, "", FEW + 1)
-        if len(rows) > FEW:
-            return None
-    return [month for (month,) in rows]
+def _ids_if_few(db: Connection, subset: Subset) -> list[int] | None:
+    source = _from_matches(subset) if subset.match else _from_index(subset, "photos_by_taken")
+    rows = _select(db, "id", *source, "", FEW + 1)
+    return [id for (id,) in rows] if len(rows) <= FEW else None
 
 
 def _with_vague_dates(db: Connection, subset: Subset) -> Subset:

@@ -18,6 +18,7 @@ from cbir.text import folded
 ID_BITS = 29  # of a key; schema.sql has the same number
 ID_MASK = (1 << ID_BITS) - 1
 NOTHING = '"∅"'  # a query that no photo matches
+_MOST_ENDINGS = 16  # of a prefix, each of which is looked up
 
 # Thai, Lao, Tibetan, Burmese, Khmer, Japanese, Chinese, Korean and emoji. Each of their characters
 # counts as a word, and a query's characters must follow one another.
@@ -58,17 +59,12 @@ def query(db: Connection, text: str | None, place: str | None, when: str | None)
     """The FTS5 query for these filters, or None if none is set. Users' text is only ever words."""
     parts = []
     if text and not text.isspace():
-        parts.append(_text_query(text))
+        parts.append(_text_query(db, text))
     if place and not place.isspace():
         parts.append(_place_query(db, place))
     if when:
         parts.append(_period_query(when))
     return " AND ".join(parts) or None
-
-
-def whole_words(query: str | None) -> str | None:
-    """The query for those of its matches that need no prefix."""
-    return query and query.replace('"*', '"')
 
 
 def matching(db: Connection, query: str) -> NDArray[np.int64]:
@@ -85,12 +81,30 @@ def purge(db: Connection) -> None:
     db.execute("DELETE FROM place_counts WHERE NOT photos")
 
 
-def _text_query(text: str) -> str:
+def _text_query(db: Connection, text: str) -> str:
     text = folded(text)
     ratings = [f'"{_RATING}{stars}"' for stars in _STARS.findall(text)]
     runs = dict.fromkeys(_RUN.findall(_STARS.sub(" ", text)))
-    phrases = [f'"{" ".join(_WORD.findall(run))}"*' for run in runs]
+    phrases = [_beginning_with(db, *_WORD.findall(run)) for run in runs]
     return " AND ".join(ratings + phrases) or NOTHING
+
+
+def _beginning_with(db: Connection, *phrase: str) -> str:
+    """The query for words in a row, of which the last may go on.
+
+    For a prefix, FTS5 gathers all matches before it gives the first. For whole terms it reads only
+    as far as it is asked to, so the terms that have the prefix are named, unless they are many.
+    """
+    *whole, prefix = phrase
+    terms: list[str] = []
+    while len(terms) <= _MOST_ENDINGS:
+        start = f"{terms[-1]} " if terms else prefix  # a space sorts before all that terms hold
+        row = db.execute("SELECT term FROM photo_text_terms WHERE term >= ? LIMIT 1", [start])
+        if not (term := next(row, [""])[0]).startswith(prefix):
+            phrases = (" ".join([*whole, term]) for term in terms or [prefix])
+            return "(" + " OR ".join(f'"{phrase}"' for phrase in phrases) + ")"
+        terms.append(term)
+    return f'"{" ".join(phrase)}"*'
 
 
 def _place_query(db: Connection, place: str) -> str:

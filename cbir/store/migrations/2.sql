@@ -58,47 +58,46 @@ CREATE INDEX photos_by_name ON photos (sort_name, id, folder, taken, search_name
 CREATE TABLE month_counts (month TEXT PRIMARY KEY, photos INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE place_counts (place TEXT PRIMARY KEY, photos INTEGER NOT NULL) WITHOUT ROWID;
 
+CREATE VIEW present_photos AS
+SELECT *, strftime(iif(date_precision = 'year', '%Y', '%Y-%m'), taken, 'unixepoch') AS month,
+    (taken << 29) + id AS key
+FROM photos WHERE missing_since IS NULL;
 CREATE VIRTUAL TABLE photo_text USING fts5 (terms, tokenize = ascii, columnsize = 0);
+CREATE VIRTUAL TABLE photo_text_terms USING fts5vocab (photo_text, instance);
 CREATE VIEW text_rows (photo, folder, key, terms) AS
-SELECT photos.id, folder, (taken << 29) + photos.id, folders.words || ' ' ||
-    photo_terms(
-        name, strftime(iif(date_precision = 'year', '%Y', '%Y-%m'), taken, 'unixepoch'),
-        place, rating, camera, location, keywords, people, title, caption
-    )
-FROM photos JOIN folders ON folders.id = folder WHERE missing_since IS NULL;
-INSERT INTO month_counts
-SELECT strftime('%Y-%m', taken, 'unixepoch') AS month, count(*) FROM photos
-WHERE missing_since IS NULL GROUP BY month;
+SELECT present_photos.id, folder, key, words || ' ' ||
+    photo_terms(name, month, place, rating, camera, location, keywords, people, title, caption)
+FROM present_photos JOIN folders ON folders.id = folder;
+INSERT INTO month_counts SELECT month, count(*) FROM present_photos GROUP BY month;
 INSERT INTO photo_text (rowid, terms) SELECT key, terms FROM text_rows ORDER BY key;
 
-CREATE VIEW timeline_tally (taken, date_precision, place, sign) AS SELECT 0, 0, 0, 0 WHERE 0;
-CREATE TRIGGER count_on_timeline INSTEAD OF INSERT ON timeline_tally WHEN new.sign BEGIN
-    INSERT INTO month_counts
-    VALUES (strftime(iif(new.date_precision = 'year', '%Y', '%Y-%m'), new.taken, 'unixepoch'), new.sign)
+CREATE VIEW timeline_tally (photo, sign) AS SELECT 0, 0 WHERE 0;
+CREATE TRIGGER count_on_timeline INSTEAD OF INSERT ON timeline_tally BEGIN
+    INSERT INTO month_counts SELECT month, new.sign FROM present_photos WHERE id = new.photo
     ON CONFLICT (month) DO UPDATE SET photos = photos + excluded.photos;
-    INSERT INTO place_counts SELECT new.place, new.sign WHERE new.place IS NOT NULL
+    INSERT INTO place_counts
+    SELECT place, new.sign FROM present_photos WHERE id = new.photo AND place IS NOT NULL
     ON CONFLICT (place) DO UPDATE SET photos = photos + excluded.photos;
 END;
 
 CREATE TRIGGER facts_added AFTER INSERT ON photos BEGIN
-    INSERT INTO timeline_tally
-    VALUES (new.taken, new.date_precision, new.place, new.missing_since IS NULL);
+    INSERT INTO timeline_tally VALUES (new.id, 1);
     INSERT INTO photo_text (rowid, terms) SELECT key, terms FROM text_rows WHERE photo = new.id;
+END;
+
+CREATE TRIGGER facts_changing BEFORE UPDATE OF folder, name, taken, missing_since ON photos BEGIN
+    INSERT INTO timeline_tally VALUES (old.id, -1);
+    DELETE FROM photo_text WHERE rowid = (SELECT key FROM present_photos WHERE id = old.id);
 END;
 
 CREATE TRIGGER facts_changed AFTER UPDATE OF folder, name, taken, missing_since ON photos BEGIN
-    INSERT INTO timeline_tally
-    VALUES (old.taken, old.date_precision, old.place, -(old.missing_since IS NULL));
-    INSERT INTO timeline_tally
-    VALUES (new.taken, new.date_precision, new.place, new.missing_since IS NULL);
-    DELETE FROM photo_text WHERE rowid = (old.taken << 29) + old.id;
+    INSERT INTO timeline_tally VALUES (new.id, 1);
     INSERT INTO photo_text (rowid, terms) SELECT key, terms FROM text_rows WHERE photo = new.id;
 END;
 
-CREATE TRIGGER facts_removed AFTER DELETE ON photos BEGIN
-    INSERT INTO timeline_tally
-    VALUES (old.taken, old.date_precision, old.place, -(old.missing_since IS NULL));
-    DELETE FROM photo_text WHERE rowid = (old.taken << 29) + old.id;
+CREATE TRIGGER facts_removed BEFORE DELETE ON photos BEGIN
+    INSERT INTO timeline_tally VALUES (old.id, -1);
+    DELETE FROM photo_text WHERE rowid = (SELECT key FROM present_photos WHERE id = old.id);
 END;
 
 CREATE TRIGGER folder_renamed AFTER UPDATE OF words ON folders WHEN new.words != old.words BEGIN
