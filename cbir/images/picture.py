@@ -42,8 +42,12 @@ class Picture(Storage):
     width: int  # upright, at full size
     height: int
     orientation: int = 1  # the turn that made it upright, in EXIF's numbers
-    wide_gamut: bool = False  # the file's colors are in another space than sRGB
+    space: tuple[str, Profile] | None = None  # the mode and profile, unless sRGB holds its colors
     alpha: Image.Image | None = None  # mode "L", to go with `image`; None if that is opaque
+
+    @property
+    def wide_gamut(self) -> bool:
+        return self.space is not None
 
 
 @dataclass(frozen=True)
@@ -69,8 +73,9 @@ class Decoded(Storage):
             image = image.transpose(UPRIGHT[orientation])
             if orientation >= 5:
                 width, height = height, width
-        conversion = color.conversion(self.profile or self.tags.space, image.mode)
-        wide_gamut = conversion is not None and image.mode not in ("L", "La")
+        mode, profile = image.mode.removesuffix("a"), self.profile or self.tags.space
+        conversion = color.conversion(profile, image.mode)
+        fits_srgb = mode == "L" or (mode == "RGB" and not conversion)
         image, alpha = color.to_srgb(image, conversion)
         image.info = {}
         return Picture(
@@ -78,7 +83,7 @@ class Decoded(Storage):
             width=width,
             height=height,
             orientation=orientation,
-            wide_gamut=wide_gamut,
+            space=None if fits_srgb else (mode, profile),
             alpha=alpha,
             **{field.name: getattr(self, field.name) for field in fields(Storage)},
         )

@@ -27,7 +27,7 @@ def in_format(picture: Picture, other: Picture) -> Advantage:
         Advantage.BITS: picture.bits > max(other.bits, COMPARED_BITS),
         Advantage.GAIN_MAP: picture.gain_map and not other.gain_map,
         Advantage.DEPTH_MAP: picture.depth_map and not other.depth_map,
-        Advantage.GAMUT: picture.wide_gamut and not other.wide_gamut,
+        Advantage.GAMUT: picture.space not in (None, other.space),
         Advantage.LOSSLESS: picture.lossless and not other.lossless,
     }
     return Advantage(sum(advantage for advantage, holds in advantages.items() if holds))

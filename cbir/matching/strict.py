@@ -19,7 +19,7 @@ from cbir.matching.difference import Difference, resized_like
 from cbir.matching.pages import PAGE_SIDE, is_page
 from cbir.matching.versions import NONE, Advantage, Comparison, are_two_shots, fit_one_burst
 
-VERSION = 3  # raise it when `compare` changes: remembered comparisons are then dropped
+VERSION = 4  # raise it when `compare` changes: remembered comparisons are then dropped
 
 _MOST_DECODED = 64_000_000  # pixels; two larger pictures would take gigabytes, and are halved
 _MOST_COMPARED = 4_200_000  # a 4K screenshot keeps half its size, and a page 150 dpi
@@ -180,7 +180,9 @@ class _Pair:
         first, second = self._first.picture, self._second.picture
         if first.lossless != second.lossless:  # the lossless one is the other, unpacked
             return _with_source(first=second.lossless)
-        unseen = min(first.bits, second.bits) > holdings.COMPARED_BITS
+        # Pixels are compared as 8-bit sRGB, in which many mixes of inks give one color.
+        in_inks = all(one.space and one.space[0] == "CMYK" for one in (first, second))
+        unseen = in_inks or min(first.bits, second.bits) > holdings.COMPARED_BITS
         return Comparison(*[Advantage.UNPROVEN if unseen else NONE] * 2)
 
     def _of_one_size(self) -> Comparison:

@@ -20,14 +20,14 @@ def read(file: IO[bytes], size: int) -> bytes:
 
 
 def forgiving(parse: Callable[P, Facts]) -> Callable[P, Facts]:
-    """Make a parser answer broken input with no facts."""
+    """Make a parser answer broken input with no facts. Another program may yet read it."""
 
     @wraps(parse)
     def attempt(*args: P.args, **keywords: P.kwargs) -> Facts:
         try:
             return parse(*args, **keywords)
         except Exception:  # parsers raise almost anything
-            return Facts()
+            return Facts(remarks=args[:1])
 
     return attempt
 

@@ -18,16 +18,21 @@ from cbir.records import DateSource
 _JPEG_EXIF = b"Exif\0"
 _JPEG_XMP = b"http://ns.adobe.com/xap/1.0/\0"
 _JPEG_PHOTOSHOP = b"Photoshop 3.0\0"
-_APP1, _APP13, _COMMENT, _START_OF_SCAN = 0xE1, 0xED, 0xFE, b"\xff\xda"
+_COMMENT, _START_OF_SCAN = 0xFE, b"\xff\xda"
+# The segments of programs, but for the three that tell how the pixels are stored.
+_OF_PROGRAMS = {*range(0xE0, 0xF0)} - {0xE0, 0xE2, 0xEE}
+_SAVED_FOR_WEB = b"Ducky"  # Photoshop's note of the quality
+_CLIPPING_PATH = re.compile(rb"8BIM(?:\x07[\xd0-\xff]|[\x08-\x0b])")  # among its resources
 _ENCODERS_COMMENT = re.compile(rb"JPEG|jpeg|GIMP|Photoshop|^Lavc|^AppleMark|^LEAD Tech")
 _GIF_HEAD = 1 << 16  # bytes: Adobe's programs put XMP before the first frame
 _LONGEST_PNG_KEYWORD = 80
+_PNG_TEXTS_OF_THE_FILE = (b"software", b"date:", b"exif:", b"icc:", b"jpeg:")  # how they begin
 
 
 def jpeg(file: IO[bytes]) -> Iterator[Facts]:
     file.seek(2, 1)
     resources = []  # Photoshop spreads them over as many segments as they need
-    comments = []
+    comments, unknown = [], []
     for _ in range(MAX_BLOCKS):
         header = file.read(4)
         if len(header) < 4 or header.startswith(_START_OF_SCAN):
@@ -37,7 +42,7 @@ def jpeg(file: IO[bytes]) -> Iterator[Facts]:
             file.seek(-3, 1)
         elif header[1] == _COMMENT:
             comments.append(file.read(size))
-        elif header[1] not in (_APP1, _APP13):
+        elif header[1] not in _OF_PROGRAMS:
             file.seek(size, 1)
         elif (segment := file.read(size)).startswith(_JPEG_EXIF):
             yield blocks.exif_facts(segment[len(_JPEG_EXIF) + 1 :])
@@ -45,15 +50,19 @@ def jpeg(file: IO[bytes]) -> Iterator[Facts]:
             yield blocks.xmp_facts(segment.removeprefix(_JPEG_XMP))
         elif segment.startswith(_JPEG_PHOTOSHOP):
             resources.append(segment.removeprefix(_JPEG_PHOTOSHOP))
+        elif not segment.startswith(_SAVED_FOR_WEB):
+            unknown.append(segment)
     if resources:
         yield blocks.iptc_facts(b"".join(resources))
     if comments:
         yield _commented(*comments)
+    if unknown := unknown + list(filter(_CLIPPING_PATH.search, resources)):
+        yield Facts(remarks=unknown)
 
 
 def png(file: IO[bytes]) -> Iterator[Facts]:
     """Its text may also follow the pixels."""
-    at, parsers = 8, dict(_PNG_TEXTS)
+    at, parsers, unknown = 8, dict(_PNG_TEXTS), []
     for _ in range(MAX_BLOCKS):
         file.seek(at)
         size, kind = int.from_bytes(file.read(4)), file.read(4)
@@ -67,7 +76,12 @@ def png(file: IO[bytes]) -> Iterator[Facts]:
                 file.seek(at + 8 + len(keyword) + 1)
                 text = png_text(kind, blocks.read(file, size - len(keyword) - 1))
                 yield blocks.forgiving(parse)(text[:MAX_BYTES])
+            elif not keyword.lower().startswith(_PNG_TEXTS_OF_THE_FILE):
+                file.seek(at + 8)
+                unknown.append(blocks.read(file, size))
         at += size + 12
+    if unknown:
+        yield Facts(remarks=unknown)
 
 
 def webp(file: IO[bytes]) -> Iterator[Facts]:

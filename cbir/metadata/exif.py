@@ -1,23 +1,32 @@
 """EXIF, through Pillow's TIFF directories. Cameras and editors write all kinds of junk there."""
 
 import re
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import chain
 from typing import IO, Any, NamedTuple
 
-from PIL.ExifTags import GPS, IFD
+from PIL.ExifTags import GPS, GPSTAGS, IFD, TAGS
 from PIL.ExifTags import Base as Tag
 from PIL.TiffImagePlugin import ImageFileDirectory_v2 as Directory
 
-from cbir.metadata import dates
+from cbir.metadata import dates, maker_notes, remarks
 from cbir.metadata.dates import Date
 from cbir.metadata.facts import Facts, camera_name, decoded
 from cbir.records import DateSource
 
 _BIG_TIFF = b"+"
 _LONGEST_CAMERA_NAME = 64
-# Editors keep these or drop them, and may write their values in another way.
-_OF_THE_SHOT = (Tag.ExposureTime, Tag.FNumber, Tag.ISOSpeedRatings, Tag.LensModel, Tag.MakerNote)
+# The tags that have a fact of their own.
+_NAMED = {
+    *("Make", "Model", "DateTimeOriginal", "DateTimeDigitized", "Rating", "Artist", "Copyright"),
+    *("ImageDescription", "XPComment", "XPSubject", "XPKeywords", "XPTitle"),
+    *("GPSLatitude", "GPSLatitudeRef", "GPSLongitude", "GPSLongitudeRef"),
+    *("GPSDateStamp", "GPSTimeStamp"),
+}
+_TAG_NAMES = TAGS | {0xEA1C: "Padding", 0xEA1D: "OffsetSchema"}  # which Windows adds
+_CHARSET_BYTES = 8  # before a user's comment
 # Phones keep their own settings in the user's comment, in forms such as "filter: 0; hdr=1".
 _SETTINGS = re.compile(r"[=;{]|^\S{24,}$")
 
@@ -70,12 +79,7 @@ def facts(found: Directories) -> Facts:
         _windows_text(main, Tag.XPSubject),
         _user_comment(details),
     )
-    caption, *remarks = [text for text in captions if text] or [""]
-    remarks += [f"has {tag.name}" for tag in _OF_THE_SHOT if tag in details]
-    if altitude := value(gps, GPS.GPSAltitude):
-        remarks.append(f"altitude {altitude}")
-    if set(_text(details, Tag.SubsecTimeOriginal)) == {"0"}:  # `captured` shows it as no fraction
-        remarks.append("on the full second")
+    caption, *more_captions = [text for text in captions if text] or [""]
     return Facts(
         dates=dates.ranked(original, *others, _gps_date(gps)),
         captured=original and _with_fraction(original.time, details),
@@ -88,8 +92,21 @@ def facts(found: Directories) -> Facts:
         rating=rating if isinstance(rating, int) else None,
         creator=_text(main, Tag.Artist),
         rights=_text(main, Tag.Copyright),
-        remarks=tuple(remarks),
+        remarks=chain(more_captions, _remarks(found)),
     )
+
+
+def _remarks(found: Directories) -> Iterator[Hashable]:
+    for tags, names in zip(found, (_TAG_NAMES, _TAG_NAMES, GPSTAGS), strict=True):
+        for tag in tags:
+            name = names.get(tag, str(tag))
+            if name == "MakerNote":
+                yield from maker_notes.parts(raw_bytes(tags, tag))
+            elif name == "UserComment":
+                yield from remarks.of_values(name, [raw_bytes(tags, tag)[_CHARSET_BYTES:]])
+            elif name not in _NAMED and remarks.is_of_the_photo(name):
+                values = value(tags, tag)
+                yield from remarks.of_values(name, values if type(values) is tuple else [values])
 
 
 def raw_bytes(tags: Directory, tag: int) -> bytes:
@@ -117,7 +134,7 @@ def _name(tags: Directory, tag: int) -> str:
 
 def _user_comment(details: Directory) -> str:
     comment = raw_bytes(details, Tag.UserComment)
-    charset, content = comment[:8], comment[8:]
+    charset, content = comment[:_CHARSET_BYTES], comment[_CHARSET_BYTES:]
     if charset == b"UNICODE\0":
         order = "le" if details.prefix == b"II" else "be"
         text = content.decode(f"utf-16-{order}", "ignore").partition("\0")[0]

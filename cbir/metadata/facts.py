@@ -1,11 +1,12 @@
 """What a photo's metadata says, and how the say of several sources becomes one."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TypeVar
 
 from cbir.metadata.dates import Date, best, ranked
+from cbir.metadata.remarks import Remarks
 from cbir.text import UNPRINTABLE
 
 # Far more than people write. They keep a faulty file from swelling the library.
@@ -34,7 +35,8 @@ class Facts:
     label: str | None = None  # a color, mostly
     creator: str | None = None
     rights: str | None = None
-    remarks: tuple[str, ...] = ()  # all else that was said of it: comments, flags, edit settings
+    # All else that one block says. A scan has no use for it, so it may be a generator.
+    remarks: Remarks = field(default=(), compare=False)
 
     @property
     def date(self) -> Date | None:
@@ -63,7 +65,6 @@ def merged(sources: Sequence[Facts]) -> Facts:
         label=_first(_line(facts.label) for facts in sources),
         creator=_first(_line(facts.creator) for facts in sources),
         rights=_first(_line(facts.rights) for facts in sources),
-        remarks=tuple(filter(None, (_caption(text) for one in sources for text in one.remarks))),
     )
 
 

@@ -12,7 +12,7 @@ _APPLICATION_RECORD = 2
 _TITLE, _KEYWORD, _CREATOR, _HEADLINE, _RIGHTS, _CAPTION = 5, 25, 80, 105, 116, 120
 _DATE, _TIME, _DIGITIZED_DATE, _DIGITIZED_TIME = 55, 60, 62, 63
 _LOCATION = (92, 90, 95, 101)  # spot, city, state, country
-_REMARKS = (15, 20, 40, 110, 115, 118, 121, 122)  # categories, notes, credit, source, contact
+_OF_THE_FILE = (0, 65, 70)  # the version of the format, and the program and its version
 _PHOTOSHOP_RESOURCE = b"8BIM\x04\x04"
 
 
@@ -20,19 +20,25 @@ def facts(records: bytes) -> Facts:
     fields = _fields(records)
 
     def one(field: int) -> str:
-        return next(iter(fields[field]), "")
+        """What is not taken out here is a remark."""
+        return fields[field].pop(0) if fields[field] else ""
 
     created = dates.parse(f"{one(_DATE)} {one(_TIME)}", "iptc")
     digitized = dates.parse(f"{one(_DIGITIZED_DATE)} {one(_DIGITIZED_TIME)}", "created")
     return Facts(
         dates=dates.ranked(created, digitized),
         location=tuple(map(one, _LOCATION)),
-        keywords=tuple(fields[_KEYWORD]),
+        keywords=tuple(fields.pop(_KEYWORD, ())),
         caption=one(_CAPTION),
         title=one(_TITLE) or one(_HEADLINE),
         creator=one(_CREATOR),
         rights=one(_RIGHTS),
-        remarks=tuple(text for field in _REMARKS for text in fields[field]),
+        remarks=[
+            (field, text)
+            for field, texts in fields.items()
+            for text in texts
+            if text and field not in _OF_THE_FILE
+        ],
     )
 
 

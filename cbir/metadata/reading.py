@@ -38,7 +38,10 @@ def embedded(data: bytes) -> Facts:
 def each_embedded(data: bytes) -> list[Facts]:
     """`embedded`, and then each block's own facts, of which another block may overrule some."""
     sources = _embedded(BytesIO(data))
-    return [_settled(sources), *(merged([facts]) for facts in sources)]
+    return [
+        _settled(sources),
+        *(replace(merged([one]), remarks=tuple(one.remarks)) for one in sources),
+    ]
 
 
 def read(path: AnyPath, sidecars: Iterable[str] = (), data: bytes | None = None) -> Facts:

@@ -2,11 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from xml.etree.ElementTree import Element, TreeBuilder, XMLParser
 
-from cbir.metadata import dates
+from cbir.metadata import dates, remarks
 from cbir.metadata.facts import Facts, camera_name
 from cbir.records import DateSource
 
@@ -36,11 +36,7 @@ _FACE_NAMES = (
     "{http://ns.microsoft.com/photo/1.2/t/Region#}PersonDisplayName",
     "{http://ns.acdsee.com/regions/}Name",
 )
-# What programs note of the camera, the file and its saving, unasked.
-_BOOKKEEPING = re.compile(
-    r"\{http://(ns\.adobe\.com/(xap/1\.0/(mm|sType)|tiff|exif|hdr-gain-map)/|cipa\.jp/exif/)"
-    r"|.*\}(about|lang|parseType|format|CreatorTool|ModifyDate|MetadataDate|ColorMode|ICCProfile)$"
-)
+_GAIN_MAP = "{http://ns.adobe.com/hdr-gain-map/"  # is compared as a part of the picture
 # "38,42.5N" and "38,42,30N" by the standard; "-9.14" from programs that do not follow it.
 _COORDINATE = re.compile(r"(-?)([\d.]+)(?:,([\d.]+))?(?:,([\d.]+))?\s*([NSEW]?)")
 
@@ -56,11 +52,13 @@ def facts(packet: bytes, capture_source: DateSource = "xmp") -> Facts:
     tree: Element = parser.close()
     properties = _properties(tree)
 
-    read = {f"{_DC}subject", f"{_DC}creator", _PEOPLE}
+    lists = f"{_DC}subject", f"{_DC}creator", _PEOPLE
+    read = {(name, text) for name in lists for text in properties[name]}
 
     def one(name: str) -> str:
-        read.add(name)
-        return next(iter(properties[name]), "")
+        text = next(iter(properties[name]), "")
+        read.add((name, text))
+        return text
 
     date_properties: dict[str, DateSource] = {
         f"{_EXIF}DateTimeOriginal": capture_source,
@@ -84,7 +82,7 @@ def facts(packet: bytes, capture_source: DateSource = "xmp") -> Facts:
         label=one(f"{_XMP}Label"),
         creator=", ".join(properties[f"{_DC}creator"]),
         rights=one(f"{_DC}rights"),
-        remarks=tuple(_remarks(tree, read)),  # last, when all else has been read
+        remarks=_remarks(tree, read),
     )
 
 
@@ -95,26 +93,43 @@ def _properties(tree: Element) -> defaultdict[str, list[str]]:
         for name, text in description.attrib.items():
             properties[name].append(text.strip())
         for element in description:
-            items = element.findall(f"*/{_RDF}li") or [element]
-            items.sort(key=lambda item: item.get(_LANGUAGE) != "x-default")
+            items = sorted(_items(element), key=lambda item: item.get(_LANGUAGE) != "x-default")
             properties[element.tag] += [(item.text or "").strip() for item in items]
     return properties
 
 
-def _remarks(tree: Element, read: set[str]) -> Iterator[str]:
-    """Each value of each other property, at any depth, after the property's name."""
+def _items(element: Element) -> list[Element]:
+    return element.findall(f"*/{_RDF}li") or [element]
+
+
+def _remarks(tree: Element, read: set[tuple[str, str]]) -> Iterator[Hashable]:
+    """Each value that was not read as a fact. One with fields, as a step of a history, is whole."""
     for description in next(tree.iter(f"{_RDF}RDF"), ()):
-        found = [(name, [text]) for name, text in description.attrib.items()]
-        found += [(element.tag, list(_values(element))) for element in description]
-        for name, texts in found:
-            if name not in read and not _BOOKKEEPING.match(name):
-                yield from (f"{name} {text}" for text in texts if text.strip())
+        items = [(name, text, ()) for name, text in description.attrib.items()] + [
+            (element.tag, item.text or "", _fields(item))
+            for element in description
+            for item in _items(element)
+        ]
+        for full_name, text, fields in items:
+            name = full_name.rpartition("}")[2]
+            if full_name.startswith(_GAIN_MAP) or not remarks.is_of_the_photo(name):
+                continue
+            if fields:
+                yield name, fields
+            elif (full_name, text.strip()) not in read:
+                yield from remarks.of_values(name, [text])
 
 
-def _values(element: Element) -> Iterator[str]:
-    yield from element.itertext()
-    for part in element.iter():
-        yield from (text for name, text in part.attrib.items() if not _BOOKKEEPING.match(name))
+def _fields(item: Element) -> tuple[tuple[str, str], ...]:
+    """The values within an item, at any depth, whether they are attributes or elements."""
+    found = [(part.tag, part.text or "") for child in item for part in child.iter()]
+    found += [
+        (name, text)
+        for part in item.iter()
+        for name, text in part.attrib.items()
+        if name not in (_LANGUAGE, f"{_RDF}parseType")
+    ]
+    return tuple(sorted((name, remarks.spelled(text)) for name, text in found if text.strip()))
 
 
 def _keyword_levels(properties: defaultdict[str, list[str]]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """What the tests of duplicates share."""
 
+import io
 import os
 import shutil
 from pathlib import Path
@@ -10,6 +11,12 @@ from sklearn.datasets import load_sample_image
 
 CHINA = Image.fromarray(load_sample_image("china.jpg"))
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs links and odd file names")
+
+
+def encoded(image, format="JPEG", **options):
+    file = io.BytesIO()
+    image.save(file, format, **options)
+    return file.getvalue()
 
 
 def listed(library):

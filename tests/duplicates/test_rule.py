@@ -14,7 +14,17 @@ from PIL import ExifTags, Image, ImageFilter, ImageOps
 from sklearn.datasets import load_sample_image
 
 from cbir import images
-from tests.duplicates.checks import CHINA, copy, exif, found, posix_only, spares, withheld, xmp
+from tests.duplicates.checks import (
+    CHINA,
+    copy,
+    encoded,
+    exif,
+    found,
+    posix_only,
+    spares,
+    withheld,
+    xmp,
+)
 from tests.pictures import save, scene
 
 pytestmark = [pytest.mark.usefixtures("_no_workers"), pytest.mark.changes_photos]
@@ -22,12 +32,6 @@ pillow_heif.register_heif_opener()
 
 PHOTO = CHINA.crop((100, 60, 420, 300))
 SHOT = exif("2020:01:01 12:00:00").tobytes()
-
-
-def encoded(image, format="JPEG", **options):
-    file = io.BytesIO()
-    image.save(file, format, **options)
-    return file.getvalue()
 
 
 def opened(data):
