@@ -21,6 +21,12 @@ def plane(gray: Image.Image, size: tuple[int, int] | None = None, box: Box | Non
     )
 
 
+def bands(image: Image.Image) -> Array:
+    """A uint8 plane for each band. Transposing `np.asarray(image)` takes twice as long."""
+    joined = b"".join(image.tobytes("raw", band) for band in image.getbands())
+    return np.frombuffer(joined, np.uint8).reshape(-1, image.height, image.width)
+
+
 def swaps_axes(turn: int) -> bool:
     return turn >= 4
 

@@ -1,9 +1,9 @@
 """The Gaussian pyramid that `pattern` and `look` both read."""
 
-import numpy as np
 from PIL import Image
 
 from cbir.descriptors.base import WorkingImage
+from cbir.descriptors.planes import bands
 from cbir.measures.base import Array
 
 LEVELS = 3
@@ -20,7 +20,7 @@ def pyramid(working: WorkingImage) -> list[Array]:
         half = (levels[-1].width // 2, levels[-1].height // 2)
         # Pillow's bilinear filter at half size is the binomial kernel [1 3 3 1] / 8.
         levels.append(levels[-1].resize(half, Image.Resampling.BILINEAR))
-    return [np.ascontiguousarray(np.asarray(level).transpose(2, 0, 1)) for level in levels]
+    return list(map(bands, levels))
 
 
 def _at_working_size(image: Image.Image) -> Image.Image:

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 from cbir.descriptors.base import Descriptor, WorkingImage
-from cbir.descriptors.planes import TURNS, turned
+from cbir.descriptors.planes import TURNS, bands, turned
 from cbir.measures.base import Array
 
 GRID = 20
@@ -40,8 +40,7 @@ SKETCH = np.dtype(
 # Three tables whose sum, modulo 256, spreads fine cells of Y, Cb and Cr over the bins. A photo
 # fills few cells, so few of its own collide, and a gray one still has 32.
 _LEVELS = np.arange(256)
-_BIN_PARTS = np.concatenate([_LEVELS // 8, (_LEVELS + 1) // 6 * 37, (_LEVELS + 1) // 6 * 101])
-_BIN_TABLE = (_BIN_PARTS % 256).tolist()
+_BIN_PARTS = np.array([_LEVELS // 8, (_LEVELS + 1) // 6 * 37, (_LEVELS + 1) // 6 * 101])
 
 _PLAIN = 12  # gray levels by which a border may vary, for the ringing of JPEG
 
@@ -89,9 +88,9 @@ def _layout(grid: Array) -> Array:
 def _colors(image: Image.Image) -> Array:
     """The square roots of a histogram, so that the dot product is Bhattacharyya's coefficient."""
     small = image.reduce((-(-image.width // 64), -(-image.height // 64)))
-    parts = np.asarray(small.convert("YCbCr").point(_BIN_TABLE)).reshape(-1, 3)
-    counts = np.bincount(parts[:, 0] + parts[:, 1] + parts[:, 2], minlength=256)
-    return np.asarray(np.rint(np.sqrt(counts / len(parts)) * LENGTH))
+    luma, blue, red = map(np.take, _BIN_PARTS, bands(small.convert("YCbCr")))
+    counts = np.bincount((luma + blue + red).ravel() & 255, minlength=256)
+    return np.asarray(np.rint(np.sqrt(counts / luma.size) * LENGTH))
 
 
 def _inside_border(pixels: Array) -> tuple[int, int, int, int]:

@@ -14,8 +14,7 @@ _COMPONENTS = 64
 
 def bin_of(colors: Array) -> Array:
     """The bin of each 8-bit color, given as red, green and blue along the first axis."""
-    red, green, blue = colors
-    return np.asarray((red >> 5).astype(np.uint16) << 6 | (green >> 5) << 3 | blue >> 5)
+    return np.asarray(np.ravel_multi_index(tuple(colors >> 5), (8, 8, 8)))
 
 
 @cache
