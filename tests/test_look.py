@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from PIL import ImageOps
+from PIL import Image, ImageOps
 
 from cbir import images
 from cbir.descriptors import color, covariance, look, pattern, training
@@ -60,6 +60,13 @@ def test_golden_values():
     """If these change, raise the versions of `look` and `subject`."""
     expected = [-1, 36, -3, 30, 12, 11, -21, 16, -21, 23, 3, 57, -14, 54, 2, 2]
     np.testing.assert_allclose(direction(photo("china"))[::16], expected, atol=4)
+
+
+def test_the_color_histogram_counts_each_pixel_in_its_bin():
+    pixels = np.random.default_rng(0).integers(0, 256, (48, 56, 3), dtype=np.uint8)
+    counts, _ = np.histogramdd(pixels.reshape(-1, 3), bins=8, range=[(0, 256)] * 3)
+    shares = color.histogram(WorkingImage(Image.fromarray(pixels)))
+    assert shares.tolist() == (24 * counts.ravel()).tolist()  # 64,512 shares for 2,688 pixels
 
 
 def test_the_three_descriptors_do_their_common_work_once():

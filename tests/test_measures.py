@@ -1,8 +1,6 @@
 """Each measure against a slow, plain oracle, and the properties that the papers state."""
 
 import math
-import threading
-from concurrent.futures import ThreadPoolExecutor
 from statistics import harmonic_mean
 
 import numpy as np
@@ -11,7 +9,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import mutual_info_score
 
-from cbir.measures import kernels
 from cbir.measures.base import Rows
 from cbir.measures.columns import Columns
 from cbir.measures.dense import Angle, unit
@@ -267,21 +264,8 @@ def test_merged_levels_rule_out_most_rows(name):
     assert np.mean(measure.bounds(Rows(rows)) > fifth_nearest) > 0.5
 
 
-@pytest.mark.parametrize("count", [9, 20_001], ids=["on one thread", "on two"])
-def test_angles_bounds_are_its_distances_in_single_precision(count):
-    rows = np.random.default_rng(0).integers(-128, 128, (count, 64), dtype=np.int8)
+def test_angles_bounds_are_its_distances_in_single_precision():
+    rows = np.random.default_rng(0).integers(-128, 128, (9, 64), dtype=np.int8)
     rows[1] = 0
     expected = 1 - unit(rows) @ unit(rows[0])
     np.testing.assert_allclose(Angle(rows[0]).bounds(Rows(rows)), expected, atol=2e-6)
-
-
-def test_products_do_not_wait_for_a_second_thread_that_is_busy_or_gone(monkeypatch):
-    rows = np.random.default_rng(0).integers(-128, 128, (20_001, 8), dtype=np.int8)
-    expected, finished = rows.astype(int) @ rows[0], threading.Event()
-    with ThreadPoolExecutor(1) as helper:
-        monkeypatch.setattr(kernels, "_helper", helper)
-        busy = helper.submit(finished.wait, 30)
-        assert np.array_equal(kernels.dots(rows[0], rows), expected)
-        finished.set()
-        assert busy.result()
-    assert np.array_equal(kernels.dots(rows[0], rows), expected)

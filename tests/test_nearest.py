@@ -1,5 +1,8 @@
 """The search loop and the rows in memory, against a full scan of what SQLite holds."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -80,6 +83,7 @@ class StoredRows:
 @pytest.fixture(autouse=True)
 def _small_blocks(monkeypatch):
     monkeypatch.setattr(memory, "BLOCK_ROWS", 400)
+    monkeypatch.setattr("cbir.search.nearest._WORTH_A_THREAD", 400)
     monkeypatch.setattr(columns, "_FEWEST_ROWS", 100)
     monkeypatch.setattr(window, "_KEPT_CHANGES", 300)
 
@@ -106,6 +110,17 @@ def test_the_answer_equals_a_full_scans(stored_rows, name, seed, count, within):
     rng = np.random.default_rng(seed)
     measure = measures_of(COLOR)[name](PALETTE[rng.integers(len(PALETTE))])
     stored_rows.check(measure, random_selection(rng), count, within)
+
+
+def test_a_search_does_not_wait_for_a_second_thread_that_is_busy_or_gone(stored_rows, monkeypatch):
+    measure, finished = measures_of(COLOR)["mi"](PALETTE[7]), threading.Event()
+    with ThreadPoolExecutor(1) as helper:
+        monkeypatch.setattr("cbir.search.nearest._helper", helper)
+        busy = helper.submit(finished.wait, 30)
+        stored_rows.check(measure, Selection(), 20, np.inf)
+        finished.set()
+        assert busy.result()
+    stored_rows.check(measure, Selection(), 20, np.inf)
 
 
 @quick

@@ -1,7 +1,9 @@
 import argparse
+import compileall
 import tempfile
 from pathlib import Path
 
+import cbir
 from benchmarks.speed import crops, facts, indexing, libraries, searching, serving
 from benchmarks.speed.table import heading
 from cbir import Library
@@ -28,6 +30,7 @@ def main():
     arguments = parser.parse_args()
     work = arguments.work.resolve()
     work.mkdir(exist_ok=True)
+    compileall.compile_dir(Path(cbir.__file__).parent, quiet=1)  # as an installed package is
     found = indexing.by_kind(arguments.folder.expanduser())
     sources = found["small JPEGs"] + found["camera JPEGs"]
 

@@ -1,6 +1,5 @@
 """`Library.search` and `cbir search`, beside FAISS and beside each other."""
 
-import os
 import shutil
 import subprocess
 import sys
@@ -184,8 +183,7 @@ def _during(library, folder, by):
 
 def cold_start(path, query):
     def run(command):
-        compiled = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}  # as an installed package is
-        subprocess.run([sys.executable, *command], env=compiled, check=True, capture_output=True)
+        subprocess.run([sys.executable, *command], check=True, capture_output=True)
 
     for by in ("look", "color"):
         ours = times(run, [["-m", "cbir", "search", query, "--db", path, "--by", by]] * 5)

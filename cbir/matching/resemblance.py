@@ -18,6 +18,8 @@ class Resemblance(Measure):
     The layout survives turning and changes of tone, and the colors survive crops and captions.
     """
 
+    gains_from_threads = True
+
     def __init__(self, query: Array) -> None:
         super().__init__(query)
         sketch = unpacked(query)

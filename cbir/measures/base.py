@@ -57,6 +57,10 @@ class Shortlist:
 class Measure(ABC):
     """The distance from one query to any row; smaller is nearer."""
 
+    # Whether `bounds` spends its time in a few long native calls. Many short ones run slower on two
+    # threads, which keep handing each other the interpreter's lock.
+    gains_from_threads = False
+
     def __init__(self, query: Array) -> None:
         self.query = query
 

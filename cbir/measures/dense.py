@@ -43,6 +43,8 @@ def _rough_inverse_lengths(vectors: Array) -> NDArray[np.float32]:
 class Angle(Measure):
     """1 − cos(query, row), from 0 to 2. Sums of int8 products are exact."""
 
+    gains_from_threads = True
+
     def __init__(self, query: Array) -> None:
         super().__init__(query)
         self._inverse_length = float(_inverse_lengths(query[None])[0])

@@ -99,6 +99,8 @@ def _entropy(counts: Array, dtype: str, parzen: bool) -> Array:
 class Information(Measure):
     """A distance made from H(X), H(Y) and H(X,Y), which rises with the last."""
 
+    gains_from_threads = True
+
     def __init__(self, query: Array, levels: Sequence[int], parzen: bool = False) -> None:
         """`levels` are the counts at which a bin reaches its next level."""
         super().__init__(query)

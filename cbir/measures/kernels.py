@@ -1,7 +1,5 @@
 """Exact products of bytes and of bits, on the processor's vector units."""
 
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Literal
 
 import numkong
@@ -9,9 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cbir.measures.base import Array
-
-_WORTH_A_THREAD = 16_384  # rows: half of them take longer than a thread takes to wake
-_helper = ThreadPoolExecutor(1, "cbir-kernels")
 
 
 def in_whole_registers(rows: Array) -> Array:
@@ -23,22 +18,7 @@ def in_whole_registers(rows: Array) -> Array:
 
 def dots(query: Array, vectors: Array, dtype: Literal["float32", "float64"] = "float64") -> Array:
     """The dot product of an int8 vector with each row."""
-
-    def multiply(rows: Array) -> Array:
-        return np.asarray(numkong.cdist(query[None], rows, "dot", out_dtype=dtype)).ravel()
-
-    return multiply(vectors) if len(vectors) < _WORTH_A_THREAD else _in_halves(multiply, vectors)
-
-
-def _in_halves(function: Callable[[Array], Array], rows: Array) -> Array:
-    """`function(rows)` on two cores, if the second one is free in time."""
-    first, second = rows[: len(rows) // 2], rows[len(rows) // 2 :]
-    try:
-        helped = _helper.submit(function, second)
-    except RuntimeError:  # Python is shutting down, or may start no more threads
-        return function(rows)
-    own = function(first)
-    return np.concatenate([own, function(second) if helped.cancel() else helped.result()])
+    return np.asarray(numkong.cdist(query[None], vectors, "dot", out_dtype=dtype)).ravel()
 
 
 def squares(vectors: Array) -> NDArray[np.float64]:

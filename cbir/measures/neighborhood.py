@@ -65,7 +65,8 @@ class Diffusion:
         count = len(cosines)
         cosines[:, ~is_node] = -np.inf
         rank = count - min(self.neighbors + 1, int(is_node.sum()))
-        least = np.where(is_node, np.partition(cosines, rank, axis=1)[:, rank], np.inf)
+        # NumPy sorts rows this short faster than it partitions them.
+        least = np.where(is_node, np.sort(cosines, axis=1)[:, rank], np.inf)
         near = cosines >= least[:, None]
         np.fill_diagonal(near, False)
         links = np.flatnonzero(near)

@@ -134,7 +134,7 @@ def _rerank(
 ) -> Ranking:
     """Identical files, then the shortlist in its new order, then the rest in its old one."""
     ranking = found.ranking.without(left_out)
-    is_identical = np.isin(ranking.ids, identical)
+    is_identical = ranking.among(identical)
     first, others = ranking[is_identical], ranking[~is_identical]
     first = replace(first, distances=np.zeros(len(first)))
     head, tail = others[: rerank.shortlist], others[rerank.shortlist :]

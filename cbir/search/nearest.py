@@ -1,6 +1,8 @@
 """The one search loop: bound every row, then measure only the rows that could still be nearest."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,9 +17,12 @@ _SLACK = 1e-5  # bounds are in single precision
 _FAR = 1e30  # beyond any distance
 _FILTERED_OUT = np.float32(10 * _FAR)
 _FEW_ROWS = 64  # measuring these outright is quicker than bounding their block
+_WORTH_A_THREAD = 50_000  # rows; fewer are bounded about as soon as a thread wakes
 _SAMPLE_STEP = 32
 _MEASURED_AT_ONCE = 2**18  # bytes of rows; their temporary arrays stay in the cache
 _DECIMALS = 10  # equal rows must tie, whatever order a matrix product added them up in
+
+_helper = ThreadPoolExecutor(1, "cbir-search")
 
 
 @dataclass(frozen=True)
@@ -34,8 +39,11 @@ class Ranking:
     def __getitem__(self, which: slice | Array) -> "Ranking":
         return Ranking(self.ids[which], self.distances[which], self.positions[which])
 
+    def among(self, ids: list[int]) -> NDArray[np.bool_]:
+        return np.isin(self.ids, ids, kind="sort")  # the default first fills a table of all ids
+
     def without(self, ids: list[int]) -> "Ranking":
-        return self[(self.ids[:, None] != ids).all(axis=1)] if ids else self
+        return self[~self.among(ids)] if ids else self
 
     def __add__(self, other: "Ranking") -> "Ranking":
         return Ranking(
@@ -101,12 +109,16 @@ class _Candidates:
 
     def _bounds(self, measure: Measure, count: int) -> NDArray[np.float32]:
         bounds = np.empty(self._starts[-1], np.float32)
-        for index, (block, mask) in enumerate(zip(self._blocks, self._masks, strict=True)):
+
+        def bound(index: int) -> None:
             part = bounds[self._starts[index] : self._starts[index + 1]]
             measure_all = self._counts[index] <= _FEW_ROWS or count >= len(self)
-            part[:] = -_FAR if measure_all else measure.bounds(block.rows)
-            if mask is not None:
+            part[:] = -_FAR if measure_all else measure.bounds(self._blocks[index].rows)
+            if (mask := self._masks[index]) is not None:
                 part += ~mask * _FILTERED_OUT  # assigning through a mask is five times slower
+
+        helped = measure.gains_from_threads and len(bounds) > _WORTH_A_THREAD
+        _for_each(bound, len(self._blocks), helped)
         return bounds
 
     def _measure(self, measure: Measure, positions: Array) -> Ranking:
@@ -134,3 +146,19 @@ class _Candidates:
             np.concatenate([block.ids[rows] for block, rows in picks]),
             np.concatenate([block.rows.vectors.take(rows, axis=0) for block, rows in picks]),
         )
+
+
+def _for_each(work: Callable[[int], None], count: int, helped: bool) -> None:
+    """`work(0)`, `work(1)` and so on. A second thread takes some, if it is free in time."""
+    waiting = iter(range(count))
+
+    def take_turns() -> None:
+        for number in waiting:
+            work(number)
+
+    helping = None
+    with suppress(RuntimeError):  # Python is shutting down, or may start no more threads
+        helping = _helper.submit(take_turns) if helped else None
+    take_turns()
+    if helping and not helping.cancel():
+        helping.result()
