@@ -1,10 +1,7 @@
 """What pages show of a library: its photos in order, its folders, and its counts."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
 from sqlite3 import Connection
-from typing import Any, TypeVar
 
 from cbir import methods, phrases
 from cbir.errors import BadOption
@@ -16,8 +13,6 @@ from cbir.search.selection import period, text_query
 from cbir.store import albums, browse, exclusions, folders, format, photos, skipped, vectors
 from cbir.store.database import Database
 from cbir.text import folded
-
-T = TypeVar("T")
 
 MOST_PER_PAGE = 1000
 
@@ -31,7 +26,6 @@ def check_limit(limit: int) -> int:
 class Browser:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._remembered = lru_cache(maxsize=256)(self._read)
 
     def page(
         self,
@@ -52,24 +46,24 @@ class Browser:
     def months(self, folder: AnyPath | None, name: str | None, filters: Filters) -> list[Count]:
         with self._database.reading() as db:
             subset = self._subset(db, folder, name, filters, browse.FEW)
-        return list(self._counted(browse.months, subset))
+        return list(self._database.remembered(browse.months, subset))
 
     def places(self) -> list[Count]:
-        return list(self._counted(browse.places))
+        return list(self._database.remembered(browse.places))
 
     def interpret(self, text: str) -> Phrase:
         check_filters({"text": text})
-        return phrases.interpret(text, self._counted(_place_names))
+        return phrases.interpret(text, self._database.remembered(_place_names))
 
     def subfolders(self, folder: AnyPath | None) -> list[Folder]:
         if folder is None:
             return list(self.status().folders)
         with self._database.reading() as db:
             key = folders.resolve(db, folder)
-        return list(self._counted(folders.children, key))
+        return list(self._database.remembered(folders.children, key))
 
     def status(self) -> Status:
-        status = self._counted(_status)
+        status = self._database.remembered(_status)
         # Asked each time, since a model comes and goes without a change to the library.
         with self._database.reading() as db:
             by_method = _method_statuses(db)
@@ -85,7 +79,7 @@ class Browser:
     ) -> browse.Subset:
         check_filters(filters)
         key = None if folder is None else folders.resolve(db, folder)
-        inside, total = self._counted(folders.totals, key).photos, photos.count(db)
+        inside, total = self._database.remembered(folders.totals, key).photos, photos.count(db)
         (earliest, latest), everything = period(filters), browse.Subset()
         return browse.Subset(
             folder=key if inside < total else None,
@@ -97,15 +91,6 @@ class Browser:
             # Sorting reads all of the folder's photos; walking, wanted × total / inside.
             folder_is_small=inside < total and inside**2 < wanted * total,
         )
-
-    def _counted(self, count: Callable[..., T], *arguments: Any) -> T:
-        """`count(db, ...)`, done once for each state of the library, as it grows with folders."""
-        result: T = self._remembered(self._database.generation(), count, *arguments)
-        return result
-
-    def _read(self, _generation: int, count: Callable[..., Any], *arguments: Any) -> Any:
-        with self._database.reading() as db:
-            return count(db, *arguments)
 
 
 def _place_names(db: Connection) -> dict[str, str]:

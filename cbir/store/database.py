@@ -9,7 +9,9 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from datetime import date
+from functools import lru_cache
 from pathlib import Path
+from typing import Any, TypeVar
 
 from cbir.errors import BadLibrary
 from cbir.store import format, locks, partials, text_index, wal
@@ -18,7 +20,7 @@ from cbir.store.failures import DAMAGED, explained, trying
 
 log = logging.getLogger(__name__)
 
-_CHECKED_BYTES = 256 << 20  # a smaller file is checked in full before the first write to it
+T = TypeVar("T")
 
 
 class Database:
@@ -30,6 +32,7 @@ class Database:
         self._writing = threading.Lock()
         self._has_written = self._closed = False
         self._file_time = 0  # when the file was last seen to fit its log
+        self._remembered = lru_cache(maxsize=256)(self._read)
         if path.drive.startswith("\\\\"):
             raise BadLibrary(f"{path} is on a network share. Keep the library on a local disk.")
         try:
@@ -73,6 +76,11 @@ class Database:
             self._watcher = self._watcher or self._connect()
             return int(self._watcher.execute("PRAGMA data_version").fetchone()[0])
 
+    def remembered(self, read: Callable[..., T], *arguments: Any) -> T:
+        """`read(db, *arguments)`, done once for each generation. Callers share the result."""
+        result: T = self._remembered(self.generation(), read, *arguments)
+        return result
+
     def close(self) -> None:
         """Close every connection. The last user to do so leaves a single file."""
         if self._has_written and not self._closed:
@@ -99,7 +107,7 @@ class Database:
             if wal.is_cut_off(self.path, format.page_size(db)):
                 raise BadLibrary(f"{self.path} {DAMAGED}")
         if version < format.newest_version():
-            if not self._is_small():
+            if not format.is_small(self.path):
                 log.warning("Upgrading %s, which can take some minutes.", self.path)
             with self.lock("write"), closing(self._connect()) as db:
                 format.upgrade(db, self.path)
@@ -108,6 +116,10 @@ class Database:
             _make_private(format.beside(self.path, suffix))
         self._idle.append(self._connect())  # which shows a restore that the file is in use
 
+    def _read(self, _generation: int, read: Callable[..., Any], *arguments: Any) -> Any:
+        with self.reading() as db:
+            return read(db, *arguments)
+
     def _was_replaced(self) -> bool:
         with trying("use", self.path):
             file_time = change_time(self.path)
@@ -115,9 +127,6 @@ class Database:
                 return True
         self._file_time = file_time
         return False
-
-    def _is_small(self) -> bool:
-        return self.path.stat().st_size <= _CHECKED_BYTES
 
     def _connect(self) -> sqlite3.Connection:
         if self._closed:
@@ -152,7 +161,8 @@ class Database:
 
     def _prepare_to_write(self) -> None:
         with self._transaction("BEGIN IMMEDIATE") as db:
-            if self._is_small() and db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+            check = "PRAGMA quick_check(1)"
+            if format.is_small(self.path) and db.execute(check).fetchone() != ("ok",):
                 raise BadLibrary(f"{self.path} {DAMAGED}")
             # With a new id in the file itself, no copy that was made until now fits the log.
             wal.renew_id(db)

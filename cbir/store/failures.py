@@ -34,6 +34,9 @@ def explained(path: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.Error as error:
+        # Ours fail only when a signal arrives within them, and `sqlite3` drops the exception.
+        if str(error) == "user-defined function raised exception":
+            raise KeyboardInterrupt from None
         if advice := _ADVICE.get(code_of(error)):
             raise BadLibrary(f"{path} {advice}") from error
         raise

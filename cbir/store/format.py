@@ -6,7 +6,7 @@ from pathlib import Path
 from cbir.assets import ASSETS
 from cbir.errors import BadLibrary
 from cbir.jobs import Progress
-from cbir.store.failures import code_of, is_damage
+from cbir.store.failures import code_of, explained, is_damage
 
 APPLICATION_ID = int.from_bytes(b"cbir")
 # `migrations/2.sql` takes a file from version 1 to 2. `schema.sql` is always the newest version.
@@ -16,7 +16,9 @@ MIGRATIONS = [
         Path(__file__).with_name("migrations").glob("*.sql"), key=lambda p: int(p.stem)
     )
 ]
-_KEPT = ("roots", "exclusions", "photos", "thumbnails")  # no migration may lose a row of these
+_KEPT = {"roots", "exclusions", "photos", "thumbnails"}  # no migration may change their rows' count
+_BULK = {"thumbnails", "vectors"}  # nineteen twentieths of a file
+_SMALL_BYTES = 256 << 20  # are checked in full in about a second
 _STEPS_BETWEEN_CHECKS = 100_000  # of SQLite's machine: some milliseconds
 
 
@@ -26,6 +28,10 @@ def newest_version() -> int:
 
 def beside(path: Path, suffix: str) -> Path:
     return path.with_name(path.name + suffix)
+
+
+def is_small(path: Path) -> bool:
+    return path.stat().st_size <= _SMALL_BYTES
 
 
 def connect_alone(path: Path) -> sqlite3.Connection:
@@ -87,19 +93,19 @@ def upgrade(db: sqlite3.Connection, path: Path) -> None:
     db.execute("PRAGMA legacy_alter_table = ON")  # or it trips over the views of that table
     with db:
         if found:
-            _migrate(db, MIGRATIONS[found - 1 :], path)
+            _migrate(db, "\n;".join(MIGRATIONS[found - 1 :]), path)
         else:
-            _begin_with(db, [(ASSETS / "schema.sql").read_text(encoding="utf-8")])
+            _begin_with(db, (ASSETS / "schema.sql").read_text(encoding="utf-8"))
         db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         db.execute(f"PRAGMA user_version = {newest_version()}")
 
 
-def is_sound(db: sqlite3.Connection, progress: Progress | None = None) -> bool:
-    """Read every page, and compare every index with its table."""
+def is_sound(db: sqlite3.Connection, progress: Progress | None = None, table: str = "") -> bool:
+    """Read every page, of the file or of one table, and compare every index with its table."""
     progress = progress or Progress()
     db.set_progress_handler(progress.check, _STEPS_BETWEEN_CHECKS)
     try:
-        return bool(db.execute("PRAGMA integrity_check(1)").fetchone() == ("ok",))
+        return bool(db.execute(f"PRAGMA integrity_check({table or 1})").fetchone() == ("ok",))
     except sqlite3.DatabaseError as error:
         if code_of(error) == sqlite3.SQLITE_INTERRUPT:  # the handler's exception is lost
             progress.check()
@@ -111,42 +117,49 @@ def is_sound(db: sqlite3.Connection, progress: Progress | None = None) -> bool:
         db.set_progress_handler(None, 0)
 
 
-def _begin_with(db: sqlite3.Connection, scripts: list[str]) -> None:
+def _begin_with(db: sqlite3.Connection, script: str) -> None:
     # `executescript` would commit a transaction that was begun before it.
-    db.executescript("\n;".join(["BEGIN IMMEDIATE", *scripts]))
+    db.executescript(f"BEGIN IMMEDIATE; {script}")
 
 
-def _migrate(db: sqlite3.Connection, steps: list[str], path: Path) -> None:
+def _migrate(db: sqlite3.Connection, script: str, path: Path) -> None:
     def refusal(cause: object) -> BadLibrary:
         return BadLibrary(
             f"{path} could not be upgraded ({cause}), and is as it was."
             " Restore a backup, or keep the cbir that wrote it."
         )
 
-    rows = _row_counts(db)
+    # To read what the script leaves alone would take a large library many times as long.
+    unread = set() if is_small(path) else {table for table in _BULK if table not in script}
+    before = _census(db, _KEPT - unread)
     last_ids = db.execute("SELECT name, seq FROM sqlite_sequence").fetchall()
+    db.execute("PRAGMA cache_size = -65536")  # in KB
     try:
-        _begin_with(db, steps)
+        with explained(path):
+            _begin_with(db, script)
     except sqlite3.Error as error:
-        if code_of(error) in (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT):
-            raise refusal(error) from error
-        raise
+        raise refusal(error) from error
     # A rebuilt table would count on from its highest row, and use deleted rows' ids again.
     db.executemany(
         "UPDATE sqlite_sequence SET seq = max(seq, :last) WHERE name = :table",
         [{"table": table, "last": last} for table, last in last_ids],
     )
-    if not is_sound(db):
-        raise refusal("it is damaged")
-    if orphan := db.execute("PRAGMA foreign_key_check").fetchone():
-        raise refusal(f"{orphan[0]} would refer to rows that are gone")
-    for table, count in _row_counts(db).items():
-        if count < rows[table]:
-            raise refusal(f"{table} would be lost")
+    for what, found in _census(db, _KEPT - unread).items():
+        if found != before[what]:
+            raise refusal(f"{what} would be lost")
+    tables = {name for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
+    for table in tables - unread:
+        if not is_sound(db, table=table):
+            raise refusal("it is damaged")
+        if db.execute(f"PRAGMA foreign_key_check({table})").fetchone():
+            raise refusal(f"{table} would refer to rows that are gone")
 
 
-def _row_counts(db: sqlite3.Connection) -> dict[str, int]:
-    return {table: db.execute(f"SELECT count(*) FROM {table}").fetchone()[0] for table in _KEPT}
+def _census(db: sqlite3.Connection, tables: set[str]) -> dict[str, float]:
+    """Each table's rows, and the sum of the ids by which the bulk refers to photos."""
+    queries = {table: f"SELECT count(*) FROM {table}" for table in sorted(tables)}
+    queries["photos' ids"] = "SELECT total(id) FROM photos"
+    return {what: db.execute(query).fetchone()[0] for what, query in queries.items()}
 
 
 def size(db: sqlite3.Connection) -> int:
