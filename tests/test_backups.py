@@ -2,8 +2,6 @@
 
 import os
 import shutil
-import subprocess
-import sys
 
 import pytest
 
@@ -11,19 +9,11 @@ from cbir import Library
 from cbir.errors import BadLibrary, BadOption, Cancelled, NotFound
 from cbir.jobs import Progress
 from cbir.store import partials
+from tests import processes
 from tests.test_library_file import foreign, overwritten, sql, whole_photos
 from tests.test_wal import FORMAT_1, count, killed
 
 pytestmark = pytest.mark.usefixtures("_no_workers")
-
-KILLED_WHILE_COPYING = """
-import os, sys
-from cbir import Library
-from cbir.store import format
-
-format.is_sound = lambda *given: os._exit(9)
-Library(sys.argv[1]).backup(sys.argv[2])
-"""
 
 
 def cut_off(path):
@@ -75,7 +65,7 @@ def test_a_cancelled_backup_leaves_nothing(indexed, backup):
 
 def test_the_next_backup_removes_what_a_kill_left_and_nothing_else(indexed, backup):
     folder = backup.parent
-    subprocess.run([sys.executable, "-c", KILLED_WHILE_COPYING, indexed.path, folder / "monday.db"])
+    processes.run_until_killed(processes.back_up, indexed.path, folder / "monday.db")
     assert list(folder.glob("monday.db*partial"))
     for name in ("tuesday.db.4711.partial", "tuesday.db.4711.partial-journal", "film.1.partial"):
         (folder / name).touch()

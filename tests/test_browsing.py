@@ -6,16 +6,17 @@ import pytest
 from cbir.errors import BadOption, NotFound
 from tests.pictures import save, scene
 
-pytestmark = pytest.mark.changes_photos  # their dates
+pytestmark = [pytest.mark.changes_photos, pytest.mark.usefixtures("_no_workers")]
 
 
 @pytest.fixture
 def album(library, tmp_path):
     """Thirty photos with many equal dates, names and entropies."""
+    scenes = [scene(seed, (40, 30)) for seed in range(4)]
     for number in range(30):
         folder = "a/deep" if number < 3 else "a" if number < 24 else "a-b"
         name = f"{'Été' if number % 2 else 'winter'} {number % 24}.png"
-        path = save(scene(number % 4, (40, 30)), tmp_path / "album" / folder / name)
+        path = save(scenes[number % 4], tmp_path / "album" / folder / name)
         os.utime(path, (0, 86_400 * (1 + number % 3)))
     library.index(tmp_path / "album")
     return tmp_path / "album"

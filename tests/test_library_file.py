@@ -1,5 +1,6 @@
 """The library file under kills, full disks, other processes and other programs' files."""
 
+import io
 import os
 import random
 import shutil
@@ -10,6 +11,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -18,42 +20,21 @@ from cbir import Library
 from cbir.cli import main
 from cbir.errors import BadLibrary
 from cbir.signals import STOP_SIGNALS
+from tests import processes
 from tests.pictures import fingerprint, save, scene
 from tests.privileges import mounted
+from tests.scans import posix_only
 
-posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and file modes")
-
-# Commits photo by photo, and says how many there are after each commit.
-INDEXER = """
-import sys
-from cbir import Library
-from cbir.indexing import pipeline
-from cbir.jobs import Progress
-
-class Loud(Progress):
-    def advance(self, steps=1):
-        if self.stage == "Reading photos":
-            print(library.status().photos, flush=True)
-
-pipeline._BATCH_ITEMS = 1
-print(0, flush=True)
-with Library(sys.argv[1]) as library:
-    library.index(sys.argv[2], progress=Loud())
-"""
-MANY = 600
+SCENE = scene(0, (64, 48))
 
 
-@pytest.fixture(scope="module")
-def many(tmp_path_factory):
-    folder, image = tmp_path_factory.mktemp("many"), scene(0)
-    for number in range(MANY):
-        # No two have one size, so none is taken for a copy.
-        save(image, folder / f"{number}.jpg", comment=b"x" * (number + 1))
+def photos_in(folder, count):
+    """No two have one size, so none is taken for a copy."""
+    SCENE.save(jpeg := io.BytesIO(), "JPEG")
+    folder.mkdir()
+    for number in range(count):
+        (folder / f"{number}.jpg").write_bytes(jpeg.getvalue() + bytes(number))
     return folder
-
-
-def cbir(*arguments, **options):
-    return subprocess.Popen([sys.executable, "-m", "cbir", *arguments], text=True, **options)
 
 
 def whole_photos(path):
@@ -66,71 +47,83 @@ def whole_photos(path):
             " (SELECT count(*) FROM vectors) FROM photos"
         ).fetchone()
         assert photos == names == thumbnails == vectors / 4 == library.status().photos
-        assert library.search(scene(0), by="color").compared == photos
+        assert library.search(SCENE, by="color").compared == photos
         return photos
 
 
 @posix_only
-def test_fifty_kills_lose_nothing_that_was_committed(many, tmp_path):
-    path, rng, kept = tmp_path / "killed.db", random.Random(0), 0
+@pytest.mark.usefixtures("_no_workers")
+def test_fifty_kills_lose_nothing_that_was_committed(tmp_path):
+    folder, rng, kept = photos_in(tmp_path / "many", 150), random.Random(0), 0
     for kill in range(50):
-        command = [sys.executable, "-c", INDEXER, path, many]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as indexer:
-            # The first kills fall while the file is being made, most others among commits.
-            lines = [
-                indexer.stdout.readline() for _ in range(1 if kill < 10 else rng.randint(1, 4))
-            ]
-            time.sleep(rng.uniform(0, 0.08 if len(lines) == 1 else 0.01))
+        # The first kills fall while a new file is being made, the others among commits.
+        path, is_new = tmp_path / f"{min(kill, 10)}.db", kill <= 10
+        with processes.indexing(path, folder) as (indexer, said):
+            counts = list(islice(said, 1 if is_new else rng.randint(2, 3)))
+            time.sleep(rng.uniform(0, 0.02 if is_new else 0.005))
             indexer.kill()
-            committed = max(kept, *map(int, filter(None, lines + indexer.stdout.readlines())))
+            committed = max(0 if is_new else kept, *counts, *said)
         kept = whole_photos(path)
         assert kept >= committed
     assert kept > 0
     with Library(path) as library:
-        assert library.index(many).added == MANY - kept
-    assert whole_photos(path) == MANY
+        assert library.index(folder).added == 150 - kept
+    assert whole_photos(path) == 150
 
 
-def test_a_full_disk_leaves_the_file_whole(many, tmp_path):
-    with mounted(tmp_path / "disk", options="size=5m") as disk:
-        command = [sys.executable, "-c", INDEXER, disk / "full.db", many]
-        indexer = subprocess.run(command, capture_output=True, text=True)
-        assert "its disk is full" in indexer.stderr
+@pytest.mark.usefixtures("_no_workers")
+def test_a_full_disk_leaves_the_file_whole(tmp_path):
+    folder = photos_in(tmp_path / "many", 40)
+    with mounted(tmp_path / "disk", options="size=2m") as disk:
+        with processes.indexing(disk / "full.db", folder) as (_, said):
+            *_, committed, error = said
+        assert "its disk is full" in error
         subprocess.run(["mount", "-o", "remount,size=100m", disk], check=True)
-        assert whole_photos(disk / "full.db") == int(indexer.stdout.split()[-1]) > 0
-        assert cbir("index", "--db", disk / "full.db").wait() == 0
-        assert whole_photos(disk / "full.db") == MANY
+        assert whole_photos(disk / "full.db") == committed > 0
+        assert main(["index", "--db", str(disk / "full.db")]) == 0
+        assert whole_photos(disk / "full.db") == 40
 
 
 @posix_only
 @pytest.mark.parametrize("stop", STOP_SIGNALS)
-def test_a_signal_stops_indexing_cleanly(many, library, stop):
+def test_a_signal_stops_indexing_cleanly(library, tmp_path, stop):
     def hear_it():  # a shell or nohup may have turned it off
         signal.signal(stop, signal.SIG_DFL)
 
+    folder = photos_in(tmp_path / "many", 200)
+    script = (
+        "import cbir.cli, cbir.indexing.pipeline as p; p._BATCH_ITEMS = 1; exit(cbir.cli.main())"
+    )
+    command = [sys.executable, "-c", script, "index", folder, "--db", library.path]
     options = {"stderr": subprocess.PIPE, "preexec_fn": hear_it, "start_new_session": True}
-    with cbir("index", many, "--db", library.path, **options) as indexer:
+    with subprocess.Popen(command, text=True, **options) as indexer:
         while not library.status().photos:
-            time.sleep(0.01)
+            time.sleep(0.005)
         os.killpg(indexer.pid, stop)  # as a terminal does, to the workers too
         assert indexer.wait() == 130
         assert "Traceback" not in indexer.stderr.read()
-    assert 0 < whole_photos(library.path) < MANY
+    assert 0 < whole_photos(library.path) < 200
     assert library.skipped() == []
 
 
-def test_processes_and_threads_index_one_library_at_once(many, library):
-    others = [cbir("index", many, "--db", library.path) for _ in range(2)]
-    with ThreadPoolExecutor() as threads:
-        runs, seen = [threads.submit(library.index, many) for _ in range(2)], []
-        while not all(run.done() for run in runs):
-            result = library.search(scene(0), by="color")
+@pytest.mark.usefixtures("_no_workers", "_small_batches")
+def test_processes_and_threads_index_one_library_at_once(library, tmp_path):
+    folder = photos_in(tmp_path / "many", 60)
+    with (
+        processes.indexing(library.path, folder) as (_, first),
+        processes.indexing(library.path, folder) as (_, second),
+        ThreadPoolExecutor() as threads,
+    ):
+        runs, seen = [threads.submit(library.index, folder) for _ in range(2)], []
+        others = [threads.submit(list, said) for said in (first, second)]
+        while not all(run.done() for run in runs + others):
+            result = library.search(SCENE, by="color")
             assert result.compared == result.total
             seen.append(result.total)
     assert [run.result().skipped for run in runs] == [[], []]
-    assert [other.wait() for other in others] == [0, 0]
+    assert all(isinstance(said, int) for other in others for said in other.result())
     assert seen == sorted(seen)
-    assert library.search(scene(0)).compared == whole_photos(library.path) == MANY
+    assert library.search(SCENE).compared == whole_photos(library.path) == 60
 
 
 @posix_only
@@ -178,6 +171,7 @@ def overwritten(path):
         (lambda path: sql(path, "PRAGMA user_version = 99"), "newer cbir"),
     ],
 )
+@pytest.mark.usefixtures("_no_workers")
 def test_a_file_that_is_not_ours_to_write_is_refused_untouched(indexed, tmp_path, spoil, message):
     indexed.close()
     spoil(indexed.path)
@@ -204,11 +198,13 @@ def test_a_name_that_the_system_refuses_gets_a_sentence(tmp_path):
 @pytest.mark.parametrize("command", ["folders", "--help"])
 def test_output_to_a_full_disk_gets_a_sentence(library, command):
     with open("/dev/full", "w") as full:
-        run = cbir(command, "--db", library.path, stdout=full, stderr=subprocess.PIPE)
-    assert run.communicate()[1].endswith("cbir: Cannot finish: No space left on device.\n")
+        arguments = [sys.executable, "-m", "cbir", command, "--db", library.path]
+        run = subprocess.run(arguments, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert run.stderr.endswith("cbir: Cannot finish: No space left on device.\n")
     assert run.returncode == 1
 
 
+@pytest.mark.usefixtures("_no_workers")
 def test_nothing_that_a_library_does_touches_a_photo_folder(library, photos, tmp_path):
     shutil.copy(photos / "1.jpg", photos / "twin.jpg")
     save(scene(2, (240, 180)), photos / "small.jpg")

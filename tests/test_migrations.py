@@ -1,29 +1,19 @@
 """A migration is all or nothing, checks its result, and survives a kill."""
 
+import shutil
 import sqlite3
-import subprocess
-import sys
 from contextlib import closing
 
 import pytest
 
 from cbir import Library
 from cbir.errors import BadLibrary
-from cbir.store import format
+from cbir.store import format, text_index
+from tests import processes
 from tests.pictures import save, scene
+from tests.test_wal import FORMAT_1
 
 pytestmark = pytest.mark.usefixtures("_no_workers")
-
-# Dies with the migration's pages in the log, just before it would commit them.
-KILLED = """
-import os, sys
-from cbir import Library
-from cbir.store import format
-
-format.MIGRATIONS.append("PRAGMA cache_size = 1;" + sys.argv[2])
-format.is_sound = lambda db: os._exit(9)
-Library(sys.argv[1])
-"""
 
 
 @pytest.fixture
@@ -80,26 +70,55 @@ def test_rebuilding_photos_keeps_every_row_and_uses_no_id_again(file, migrate_wi
     assert version(file) == format.newest_version()
 
 
-@pytest.mark.parametrize(
-    ("step", "cause"),
-    [
-        (lambda file: "no SQL", "syntax error"),
-        (lambda file: "UPDATE photos SET name = NULL", "NOT NULL"),
-        (lambda file: rebuilding_photos(file, where="id > 1"), "rows that are gone"),
-        (lambda file: "DELETE FROM thumbnails", "thumbnails would be lost"),
-    ],
-)
-def test_a_migration_that_goes_wrong_changes_nothing(file, migrate_with, step, cause):
-    migrate_with("CREATE TABLE stars (photo)", step(file))
-    before = file.read_bytes()
-    with pytest.raises(BadLibrary, match=cause):
-        Library(file)
-    assert file.read_bytes() == before
+@pytest.mark.parametrize("small_bytes", [2**30, 0], ids=["small", "large"])
+def test_a_migration_that_goes_wrong_changes_nothing(file, monkeypatch, small_bytes):
+    monkeypatch.setattr(format, "_SMALL_BYTES", small_bytes)
+    before, released = file.read_bytes(), format.MIGRATIONS
+    for step, cause in {
+        "no SQL": "syntax error",
+        "UPDATE photos SET name = NULL": "NOT NULL",
+        rebuilding_photos(file, where="id > 1"): "photos would be lost",
+        "UPDATE photos SET id = 99 WHERE id = 1": "ids would be lost",
+        "DELETE FROM folders": "rows that are gone",
+        "DELETE FROM thumbnails": "thumbnails would be lost",
+        "PRAGMA writable_schema = ON;"
+        "UPDATE sqlite_master SET sql = replace(sql, 'digest', 'name')"
+        " WHERE name = 'photos_by_digest'; PRAGMA writable_schema = RESET": "damaged",
+    }.items():
+        monkeypatch.setattr(format, "MIGRATIONS", [*released, "CREATE TABLE stars (photo)", step])
+        with pytest.raises(BadLibrary, match=cause):
+            Library(file)
+        assert file.read_bytes() == before
+
+
+def test_a_large_library_is_upgraded_without_reading_its_bulk(tmp_path, monkeypatch):
+    statements = []
+
+    def connect(*arguments, plain=sqlite3.connect, **options):
+        (db := plain(*arguments, **options)).set_trace_callback(statements.append)
+        return db
+
+    monkeypatch.setattr(sqlite3, "connect", connect)
+    monkeypatch.setattr(format, "_SMALL_BYTES", 0)
+    Library(shutil.copy(FORMAT_1, tmp_path)).close()
+    assert "PRAGMA integrity_check(photos)" in statements
+    assert not [sql for sql in statements if "thumbnails" in sql or "check(1)" in sql]
+
+
+def test_ctrl_c_within_one_of_our_sql_functions_is_no_failure(tmp_path, photos, monkeypatch):
+    def photo_terms(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(text_index, "photo_terms", photo_terms)
+    with pytest.raises(KeyboardInterrupt):
+        Library(shutil.copy(FORMAT_1, tmp_path))
+    with pytest.raises(KeyboardInterrupt), Library(tmp_path / "new.db") as library:
+        library.index(photos / "trip")
 
 
 def test_a_killed_migration_is_done_again(file, migrate_with):
     before, step = contents(file), rebuilding_photos(file)
-    assert subprocess.run([sys.executable, "-c", KILLED, file, step]).returncode == 9
+    processes.run_until_killed(processes.migrate, file, step)
     assert file.with_name(f"{file.name}-wal").stat().st_size
     migrate_with(step)
     Library(file).close()

@@ -6,14 +6,13 @@ photo, a skipped file, an excluded folder and a codebook of its own.
 
 import shutil
 import sqlite3
-import subprocess
-import sys
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from cbir import Library
+from tests import processes
 from tests.pictures import scene
 
 
@@ -59,22 +58,9 @@ def test_names_and_months_are_there_before_any_scan(released):
     assert sum(month.photos for month in released.months()) == 8
 
 
-KILLED_HALFWAY = """
-import os, sys
-from cbir import Library
-from cbir.store import text_index
-
-def photo_terms(*_):
-    os._exit(9)
-
-text_index.photo_terms = photo_terms
-Library(sys.argv[1])
-"""
-
-
 def test_an_upgrade_that_is_killed_halfway_loses_nothing(tmp_path):
     file = shutil.copy(Path(__file__).with_name("data") / "format-1.db", tmp_path)
-    assert subprocess.run([sys.executable, "-c", KILLED_HALFWAY, file]).returncode == 9
+    processes.run_until_killed(processes.upgrade, file)
     with Library(file) as library:
         test_nothing_is_lost(library)
         test_names_and_months_are_there_before_any_scan(library)

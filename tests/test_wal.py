@@ -3,9 +3,6 @@
 import os
 import shutil
 import sqlite3
-import subprocess
-import sys
-import time
 from contextlib import closing
 from pathlib import Path
 
@@ -14,45 +11,18 @@ import pytest
 from cbir import Library
 from cbir.errors import BadLibrary
 from cbir.store import wal
+from tests.processes import remove_four, remove_four_plainly, run_until_killed
 
 FORMAT_1 = Path(__file__).with_name("data") / "format-1.db"
 
-# Each takes a backup if it is given a name, removes four photos, and dies.
-THIS_RELEASE = """
-import os, sys
-from pathlib import Path
-from cbir.store.database import Database
-from cbir.store import backups, settings
-from cbir.jobs import Progress
 
-database = Database(Path(sys.argv[1]))
-with database.writing() as db:
-    settings.put(db, "note", os.urandom(9000))
-for name in sys.argv[2:]:
-    backups.back_up(database, Path(name), Progress())
-with database.writing() as db:
-    db.execute("DELETE FROM photos WHERE id IN (SELECT id FROM photos ORDER BY id LIMIT 4)")
-os._exit(9)
-"""
-PLAIN_SQLITE = """
-import os, sqlite3, sys
-
-db = sqlite3.connect(sys.argv[1], isolation_level=None)
-db.execute("PRAGMA foreign_keys = ON")
-db.execute("REPLACE INTO settings VALUES ('note', randomblob(9000))")
-for name in sys.argv[2:]:
-    copy = sqlite3.connect(name)
-    db.backup(copy)
-    copy.close()
-db.execute("DELETE FROM photos WHERE id IN (SELECT id FROM photos ORDER BY id LIMIT 4)")
-os._exit(9)
-"""
-
-
-def killed(path, *backup, script=THIS_RELEASE):
-    assert subprocess.run([sys.executable, "-c", script, path, *backup]).returncode == 9
+def killed(path, *backup, script=remove_four):
+    run_until_killed(script, path, *backup)
     assert wal.log_of(path).stat().st_size
-    time.sleep(0.02)  # file times move in ticks, and what follows must be later than the log
+    clock = path.with_name("clock")  # file times move in ticks, and what follows must be later
+    while not clock.exists() or clock.stat().st_mtime_ns <= wal.log_of(path).stat().st_mtime_ns:
+        clock.write_text("tick")
+    clock.unlink()
 
 
 def count(path):
@@ -83,7 +53,9 @@ def file(request, tmp_path):
     return backup_of_first_release(tmp_path / "photos.db")
 
 
-each_release = pytest.mark.parametrize("script", [THIS_RELEASE, PLAIN_SQLITE], ids=["new", "0.1.0"])
+each_release = pytest.mark.parametrize(
+    "script", [remove_four, remove_four_plainly], ids=["new", "0.1.0"]
+)
 
 
 @each_release
@@ -136,7 +108,7 @@ def test_so_is_a_file_that_only_a_check_can_tell_from_the_logs_own(tmp_path):
         db.executescript("DELETE FROM thumbnails; VACUUM")
     with other.open("r+b") as stream:
         stream.write(file.read_bytes()[:28])  # the change counter
-    killed(file, script=PLAIN_SQLITE)
+    killed(file, script=remove_four_plainly)
     os.replace(other, file)
     assert count(file) == 8
 
@@ -168,7 +140,7 @@ def test_and_after_a_kill_in_the_middle_of_a_checkpoint(file, script, share):
 
 def test_and_when_another_program_wrote_it(file):
     assert count(file) == 8
-    killed(file, script=PLAIN_SQLITE)
+    killed(file, script=remove_four_plainly)
     assert count(file) == 4
 
 
