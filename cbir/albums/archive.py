@@ -13,7 +13,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cbir import images, metadata
+from cbir import images
 from cbir.albums.names import DistinctNames
 from cbir.errors import BadOption, BadPicture, CbirError, NotFound
 from cbir.images import printing
@@ -195,11 +195,8 @@ def _read(path: str, size: int) -> Iterator[bytes]:
 
 
 def _as_jpeg(path: str, taken: datetime | None) -> bytes:
-    """Runs in a worker. A JPEG that is fit as it is loses nothing by being saved again."""
-    data = images.read(path)
-    captured = metadata.embedded(data).captured
-    has_date = taken is None or (captured and captured.replace(microsecond=0) == taken)
-    return data if has_date and printing.is_plain_jpeg(data) else printing.full_jpeg(data, taken)
+    """Runs in a worker."""
+    return printing.for_printing(images.read(path), taken)
 
 
 def _reason(error: Exception) -> str:

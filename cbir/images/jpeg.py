@@ -15,9 +15,10 @@ from cbir.images import attachments, limits
 from cbir.images.damage import Damaged
 from cbir.images.formats import JPEG_END
 from cbir.images.picture import Decoded, fitted, of_image
+from cbir.images.segments import APP1, APP2, APP13, COMMENT, HEADER_BYTES, segments
 
 # Segments to do without if Pillow trips: Photoshop's, ICC and MPO; then EXIF and XMP too.
-_DISPENSABLE = (b"\xed\xe2", b"\xed\xe2\xe1")
+_DISPENSABLE = ({APP13, APP2}, {APP13, APP2, APP1})
 # Markers that cannot occur among the pixels. A progressive file has tables between its scans.
 _STRAY_MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")
 _STRAY_MARKER_PROGRESSIVE = re.compile(rb"\xff[^\x00\xc4\xd0-\xd7\xda\xdb\xdd\xff]")
@@ -28,22 +29,25 @@ _START_OF_SCAN = b"\xff\xda"
 # bytes can look like them.
 _FILLER = b"\0" + string.printable.encode()
 _FILLER_BY_CHANCE = 16
+# Bytes that hold no marker, and are unlike the zeros that libjpeg reads where it has none.
+_OTHER_PIXELS = bytes(range(254, 0, -1))
 
 
 def decode(data: bytes, side: int) -> Decoded:
     header, start = open_header(data)
-    pixels, decoded = data, None
+    decoded = None
     if data.rfind(JPEG_END, start) > 0:
         with suppress(OSError):  # that marker ends something else
             decoded = _loaded(header, data, side)
-    if decoded is None:  # the pixels have no end marker, but may yet be complete
+    if decoded:
+        # libjpeg passes over an early end marker in silence, and leaves the corner gray.
+        is_whole = not (_has_gray_corner(decoded.image) and _reads_on(data, side))
+    else:  # the pixels have no end marker, but may yet be complete
         pixels = _intact_part(data) + JPEG_END
         decoded = _decode(pixels, side)
-        if decoded.image.info.get("progressive") and not _has_all_scans(pixels):
-            return _good_rows(decoded)
-    if _ends_early(pixels, decoded.image, side):
-        return _good_rows(decoded)
-    return attachments.noted(decoded, data)
+        # At full size, since the last bytes hold detail that a smaller scale leaves out.
+        is_whole = _has_all_scans(pixels) and not _reads_on(pixels, max(decoded.size))
+    return attachments.noted(decoded, data) if is_whole else _good_rows(decoded)
 
 
 def _decode(data: bytes, side: int) -> Decoded:
@@ -76,14 +80,12 @@ def open_header(data: bytes) -> tuple[JpegImageFile, int]:
     raise OSError("broken header")
 
 
-def _hiding(markers: bytes, data: bytes) -> bytes:
+def _hiding(markers: set[int], data: bytes) -> bytes:
     """The file with these kinds of segment relabelled as comments."""
-    hidden = bytearray(data)
-    at = 2
-    while at + 4 <= len(data) and data[at] == 0xFF and data[at + 1] != 0xDA:
-        if data[at + 1] in markers:
-            hidden[at + 1] = 0xFE
-        at += 2 + _length(data, at + 2)
+    hidden, file = bytearray(data), BytesIO(data)
+    for marker, _ in segments(file):
+        if marker in markers:
+            hidden[file.tell() - HEADER_BYTES + 1] = COMMENT
     return bytes(hidden)
 
 
@@ -107,35 +109,29 @@ def _intact_part(data: bytes) -> bytes:
 
 
 def _has_all_scans(data: bytes) -> bool:
-    """Whether a progressive JPEG brings every coefficient to its last bit, in whole scans."""
+    """Whether its scans bring every coefficient to its last bit. A progressive JPEG has many."""
     image, start = open_header(data)
+    if not image.info.get("progressive"):
+        return True
     first_scan = data.rindex(_START_OF_SCAN, 0, start)
     finished = 0
     for scan in re.compile(_START_OF_SCAN).finditer(data, first_scan):
         header = data[scan.end() : scan.end() + _length(data, scan.end())]
         components, (first, last, bits) = header[2], header[-3:]
         finished += 0 if bits & 0x0F else components * (last - first + 1)
-    if finished < 64 * image.layers:
-        return False
-    side = max(image.size) // 2 + 1  # the last scan holds detail that a smaller scale leaves out
-    return not _reads_on(data, _decode(data, side).image, side)
+    return bool(finished >= 64 * image.layers)
 
 
-def _ends_early(data: bytes, image: Image.Image, side: int) -> bool:
-    """Whether the pixels stop short of a proper end marker, which libjpeg passes over in silence.
-
-    A gray corner is the sign, though it may be real.
-    """
-    corner = np.array(image.getpixel((image.width - 1, image.height - 1)))
-    return bool(_is_fill(corner).all()) and _reads_on(data, image, side)
+def _has_gray_corner(image: Image.Image) -> bool:
+    return bool(_is_fill(np.array(image.getpixel((image.width - 1, image.height - 1)))).all())
 
 
-def _reads_on(data: bytes, image: Image.Image, side: int) -> bool:
+def _reads_on(data: bytes, side: int) -> bool:
     """Whether more bytes before the end marker would change the picture."""
-    _, start = open_header(data)
-    end = data.find(JPEG_END, start)
-    extended = _decode(data[:end] + bytes(range(1, 255)) + JPEG_END, side)
-    return extended.image.tobytes() != image.tobytes()
+    end = data.find(JPEG_END, open_header(data)[1])
+    extended = data[:end].rstrip(b"\xff") + _OTHER_PIXELS + JPEG_END
+    # Histograms, so that only one large picture is held at a time.
+    return _decode(extended, side).image.histogram() != _decode(data, side).image.histogram()
 
 
 def _good_rows(decoded: Decoded) -> Decoded:

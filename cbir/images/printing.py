@@ -1,40 +1,55 @@
-"""Full-size JPEGs that any print shop takes: upright, 8-bit sRGB, and with their date."""
+"""Full-size JPEGs that any print shop takes: upright, 8-bit sRGB, and with only their date."""
 
 from datetime import datetime
 from io import BytesIO
 
-from PIL import Image, ImageCms
+from PIL import Image
 from PIL.ExifTags import IFD
 from PIL.ExifTags import Base as Tag
 
-from cbir.images import jpeg
+from cbir.images import endings, jpeg, spaces
 from cbir.images.decoding import decode
+from cbir.images.segments import APP0, APP1, APP2, APP14, COMMENT, segment, segments
 
 _LONGEST_SIDE = 65_500  # that libjpeg can write
 _QUALITY = 95
 _SRGB = 1  # EXIF's number for it
+_ONLY_PROFILE = b"ICC_PROFILE\0\1\1"  # part 1 of 1
+_METADATA = {*range(APP0, APP0 + 16), COMMENT}
 
 
-def is_plain_jpeg(data: bytes) -> bool:
-    """Whether a file is such a JPEG already, but perhaps for its date."""
+def for_printing(data: bytes, taken: datetime | None) -> bytes:
+    """A JPEG that is fit already keeps its very pixels. No file keeps its position or its tags."""
+    if not _is_fit(data):
+        image, file = decode(data, _LONGEST_SIDE).image, BytesIO()
+        image.save(file, "JPEG", quality=_QUALITY, subsampling="4:4:4")
+        data = file.getvalue()
+    file = BytesIO(data)
+    coding, tables = [], []
+    for marker, size in segments(file):
+        content = file.read(size)
+        if marker not in _METADATA:
+            tables.append(segment(marker, content))
+        elif (marker, content[:5]) in ((APP0, b"JFIF\0"), (APP14, b"Adobe")):
+            coding.append(segment(marker, content))  # these say how the colors are coded
+    own = segment(APP1, _exif(taken)), segment(APP2, _ONLY_PROFILE + spaces.srgb_profile())
+    return b"".join([data[:2], *coding, *own, *tables, endings.coded_pixels(data)])
+
+
+def _is_fit(data: bytes) -> bool:
     picture = decode(data)
     return (
-        (picture.format, picture.bits, picture.orientation) == ("JPEG", 8, 1)
-        and not (picture.wide_gamut or picture.compound)
+        (picture.format, picture.orientation, picture.wide_gamut) == ("JPEG", 1, False)
         and jpeg.open_header(data)[0].mode == "RGB"
+        and bool(endings.coded_pixels(data))
     )
 
 
-def full_jpeg(data: bytes, taken: datetime | None) -> bytes:
+def _exif(taken: datetime | None) -> bytes:
     exif = Image.Exif()
     exif[Tag.Orientation] = 1
     details = exif.get_ifd(IFD.Exif)
     details[Tag.ColorSpace] = _SRGB
     if taken:
         details[Tag.DateTimeOriginal] = exif[Tag.DateTime] = f"{taken:%Y:%m:%d %H:%M:%S}"
-    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
-    buffer = BytesIO()
-    decode(data, _LONGEST_SIDE).image.save(
-        buffer, "JPEG", quality=_QUALITY, subsampling="4:4:4", exif=exif, icc_profile=profile
-    )
-    return buffer.getvalue()
+    return exif.tobytes()

@@ -53,12 +53,16 @@ def hdr_space(profile: Profile) -> ColorSpace | None:
     return profile if profile and profile.is_hdr else None
 
 
+def srgb_profile() -> bytes:
+    from PIL import ImageCms
+
+    return ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+
+
 @lru_cache
 def icc_profile(space: ColorSpace) -> bytes:
     """The sRGB profile with other primaries, and perhaps with a gamma for its curve."""
-    from PIL import ImageCms
-
-    profile = bytearray(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
+    profile = bytearray(srgb_profile())
 
     def put(tag: bytes, numbers: tuple[float, ...], skip: int = 0) -> None:
         fixed_point = [round(number * 65536) for number in numbers]

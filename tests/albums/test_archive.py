@@ -13,14 +13,16 @@ from PIL import Image, ImageCms
 from PIL.ExifTags import IFD
 from PIL.ExifTags import Base as Tag
 
+from cbir import metadata
 from cbir.albums.archive import REPORT_NAME
 from cbir.albums.names import DistinctNames
 from cbir.errors import BadOption, Cancelled, CbirError, NotFound
+from cbir.images.printing import for_printing
 from tests.albums.checks import BOOK
-from tests.images.files import dng
+from tests.images.files import dng, encoded
 from tests.pictures import save, scene
 from tests.scans import After, posix_only, unplug
-from tests.tagged import exif, xmp
+from tests.tagged import LISBON, exif, xmp
 
 TAKEN = "2019:03:04 05:06:07"
 
@@ -114,7 +116,7 @@ def test_a_large_file_is_streamed_and_is_not_listed_if_it_fails_midway(library, 
 
 def test_jpegs_are_full_size_upright_srgb_and_dated(library, tmp_path):
     folder, picture = tmp_path / "in", scene(3, (900, 600))
-    plain = save(picture, folder / "plain.jpg", exif=exif(TAKEN), quality=90)
+    save(picture, folder / "plain.jpg", exif=exif(TAKEN), quality=90)
     sideways = picture.transpose(Image.Transpose.ROTATE_90)
     save(sideways, folder / "turned.jpg", exif=exif(TAKEN, Orientation=6), quality=90)
     save(picture.convert("CMYK"), folder / "ink.jpg", exif=exif(TAKEN), quality=90)
@@ -127,13 +129,23 @@ def test_jpegs_are_full_size_upright_srgb_and_dated(library, tmp_path):
     save(bgr, folder / "profile.jpg", exif=exif(TAKEN), icc_profile=swapped, quality=90)
     album_of(library, folder).zip("All", tmp_path / "all.zip", jpeg=True)
     files = unzipped(tmp_path / "all.zip")
-    assert (len(files), files["plain.jpg"]) == (6, plain.read_bytes())
+    assert len(files) == 6
     for name, data in files.items():
         image = Image.open(io.BytesIO(data))
         assert (image.format, image.mode, image.size) == ("JPEG", "RGB", (900, 600)), name
         assert np.abs(np.asarray(image, int) - np.asarray(picture)).mean() < 3, name
         assert image.getexif().get(Tag.Orientation, 1) == 1, name
         assert image.getexif().get_ifd(IFD.Exif)[Tag.DateTimeOriginal] == TAKEN, name
+
+
+@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"keep_rgb": True}])
+def test_a_fit_jpeg_keeps_its_very_pixels_and_nothing_else(options):
+    tags = {"exif": exif(TAKEN, LISBON), "xmp": xmp(dc_title="secret"), "comment": "secret"}
+    data = encoded(scene(3), "JPEG", **tags, **options) + b"a maker's secret trailer"
+    printed = for_printing(data, None)
+    assert Image.open(io.BytesIO(printed)).tobytes() == Image.open(io.BytesIO(data)).tobytes()
+    assert metadata.embedded(printed).latitude is None
+    assert b"secret" not in printed
 
 
 def test_a_raw_file_is_developed_in_full_and_no_date_is_made_up(library, tmp_path):

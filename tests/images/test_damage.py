@@ -71,6 +71,12 @@ def test_a_jpeg_that_lacks_only_its_end_marker_is_whole(options, ending):
     assert picture.image == images.decode(data).image
 
 
+@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"subsampling": "4:4:4"}])
+def test_a_jpeg_that_lacks_its_last_few_bytes_is_damaged(options):
+    data = encoded(PHOTO, "JPEG", **options)
+    assert all(images.decode(data[:-lost], side=60).damaged for lost in (4, 5, 7, 12))
+
+
 @pytest.mark.parametrize("progressive", [False, True])
 def test_it_is_whole_whatever_its_last_bytes_are(progressive):
     for quality in range(30, 100):
