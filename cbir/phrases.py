@@ -1,32 +1,47 @@
 """What someone typed into the one search box, parted into a time, a place and the other words."""
 
+import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
-from cbir import metadata, periods
+from cbir import periods
+from cbir.metadata import vocabulary
 from cbir.records import Phrase
 from cbir.store.text_index import words
+from cbir.text import folded
 
-_LONGEST_PLACE = 5  # words
-_YEARS = range(1826, 2100)
-_MONTHS = {
-    spelling.lower(): number
-    for number, name in enumerate(periods.MONTHS, 1)
-    for spelling in (name, name[:3], name[:4], str(number), f"{number:02}")
+_YEAR = r"(?:18|19|20)\d\d"
+_MONTH = re.compile("0?[1-9]|1[0-2]")
+# Forms that are rewritten before the text is split into words.
+_SHORTHANDS = {
+    rf"(?<!\S)((?:{_YEAR})(?:-\d\d)?)(?:[-\u2013]|\.\.)(?={_YEAR}\b)": r"\1 to ",
+    r"(?<!\S)((?:18|19|20)\d)0'?s(?!\S)": r"\g<1>0 to \g<1>9",
+    rf"(?<!\d)({_YEAR})[年년] ?(\d\d?)[月월]": r" \1-\2 ",
+    rf"(?<!\d)({_YEAR})[年년]": r" \1 ",
 }
-_PREPOSITIONS = {"in", "at", "from", "near", "to", "of", "during"}
+# These sets hold English words, and then folded ones of other widely spoken languages.
+_OF = {"of", "de", "del"}  # between a month and its year
+_TO = {"to", "until", "till", "through", "-", "\u2013", "bis", "a", "tot"}
+_AND = {"and", "or", "und", "et", "y", "e"}
+_PREPOSITIONS = _OF | {"in", "at", "from", "near", "to", "during", "between"}
+_PREPOSITIONS |= {"im", "von", "a", "en", "em", "nel", "w", "в"}
 # They help to say what a photo shows, but few photos have them in their name.
-_FILLERS = _PREPOSITIONS | {
-    "the",
-    "a",
-    "an",
-    "and",
-    "on",
-    "with",
-    "my",
-    "our",
-    "photos",
-    "pictures",
+_FILLERS = _PREPOSITIONS | {"the", "an", "and", "on", "with", "my", "our", "photos", "pictures"}
+# The range that each word makes of the period after it, and the step to the range's one end.
+_OPEN_RANGES = {
+    "since": ("{}..", 0),
+    "after": ("{}..", 1),
+    "until": ("..{}", 0),
+    "before": ("..{}", -1),
 }
+
+
+class _Found(NamedTuple):
+    """A period or a range, and the words that spell it."""
+
+    when: str
+    start: int
+    end: int
 
 
 def place_names(places: Iterable[str]) -> dict[str, str]:
@@ -35,53 +50,98 @@ def place_names(places: Iterable[str]) -> dict[str, str]:
 
 
 def interpret(text: str, places: dict[str, str]) -> Phrase:
-    typed = text.replace(",", " ").split()
-    when, rest = _take_period(typed)
+    text = text.replace(",", " ")
+    for shorthand, spelled_out in _SHORTHANDS.items():
+        text = re.sub(shorthand, spelled_out, text)
+    when, rest = _take_times(text.split())
     place, rest = _take_place(rest, places)
-    telling = [word for word in rest if word.lower() not in _FILLERS]
+    telling = [word for word in rest if folded(word) not in _FILLERS]
     if not telling and (when or place):
         rest = []
     return Phrase(" ".join(rest), " ".join(telling or rest), when, place)
 
 
-def _take_period(typed: list[str]) -> tuple[str | None, list[str]]:
-    """The first "2019", "March 2019", "2019-03" or "3/2019"."""
+def _take_times(typed: list[str]) -> tuple[str | None, list[str]]:
+    """All the periods and ranges, as the filter `when` takes them."""
+    parts = []
+    while period := _first_period(typed):
+        when, start, end = _with_range(typed, period)
+        parts.append(when)
+        typed = _without(typed, start, end)
+    return ",".join(dict.fromkeys(parts)) or None, typed
+
+
+def _first_period(typed: list[str]) -> _Found | None:
+    """Such as "2019", "March 2019", "marzo de 2019", "2019-03" or "3/2019"."""
     for at, word in enumerate(typed):
         parts = words(word)
-        years = [part for part in parts if periods.is_period(part) and int(part) in _YEARS]
-        if len(years) != 1 or len(parts) > 2:
+        years = [part for part in parts if re.fullmatch(_YEAR, part, re.ASCII)]
+        if len(years) != 1 or len(parts) > 2 or int(years[0]) not in periods.YEARS:
             continue
         parts.remove(year := years[0])
-        start, before = at, typed[at - 1].lower().rstrip(".") if at else ""
-        if not parts and before.isalpha() and before in _MONTHS:
-            start, parts = at - 1, [before]
-        if not parts or parts[0] in _MONTHS:
-            period = f"{year}-{_MONTHS[parts[0]]:02}" if parts else year
-            return period, _without(typed, start, at + 1)
-    return None, typed
+        if not parts:
+            start = at - 2 if _word(typed, at - 1) in _OF else at - 1
+            if month := _month(typed, start):
+                return _Found(f"{year}-{month:02}", start, at + 1)
+            return _Found(year, at, at + 1)
+        month = int(parts[0]) if _MONTH.fullmatch(parts[0]) else vocabulary.month_named(parts[0])
+        if month:
+            return _Found(f"{year}-{month:02}", at, at + 1)
+    return None
+
+
+def _with_range(typed: list[str], period: _Found) -> _Found:
+    """The range that a period is an end of, or else the period itself."""
+    when, start, end = period
+    before, after = _word(typed, start - 1), _word(typed, end)
+    is_linked = after in _TO or (before, after) == ("between", "and")
+    if is_linked and (other := _first_period(typed[end + 1 :])) and other.start == 0:
+        ends = sorted([when, other.when], key=lambda each: periods.span(each)[0])
+        return _Found("..".join(ends), start, end + 1 + other.end)
+    if when[5:] and before in _TO and (month := _month(typed, start - 2)):
+        first = periods.shifted(when, -((int(when[5:]) - month) % 12))  # "May to July 2019"
+        return _Found(f"{first}..{when}", start - 2, end)
+    if before in _OPEN_RANGES:
+        form, step = _OPEN_RANGES[before]
+        return _Found(form.format(periods.shifted(when, step)), start - 1, end)
+    return period
 
 
 def _take_place(typed: list[str], places: dict[str, str]) -> tuple[str | None, list[str]]:
     """The longest name of a place, and then any others, as in "Lagos, Portugal"."""
-    for length in range(_LONGEST_PLACE, 0, -1):
+    for length in range(vocabulary.LONGEST_PLACE, 0, -1):
         for start in range(len(typed) - length + 1):
-            name = " ".join(words(" ".join(typed[start : start + length])))
-            if name and name in places and _is_meant_as_place(typed, start, name):
+            if place := _place_at(typed, start, start + length, places):
                 others, rest = _take_place(_without(typed, start, start + length), places)
-                return ", ".join(filter(None, (places[name], others))), rest
+                return ", ".join(filter(None, (place, others))), rest
     return None, typed
 
 
-def _is_meant_as_place(typed: list[str], at: int, name: str) -> bool:
-    """An ordinary word needs a sign: "sunset in nice" or "sunset Nice", but not "Nice sunset"."""
-    if not metadata.is_ordinary_word(name):
-        return True
-    after_in = at > 0 and typed[at - 1].lower() == "in" and at == len(typed) - 1
-    return after_in or (at > 0 and typed[at].istitle())
+def _place_at(typed: list[str], start: int, end: int, places: dict[str, str]) -> str | None:
+    spelling = " ".join(typed[start:end])
+    name = " ".join(words(spelling))
+    if name not in places:
+        # As it was typed, so that a folder "Lisboa" is found beside the photos taken in Lisbon.
+        usual = vocabulary.usual_name(name)
+        return spelling if usual and usual in places else None
+    if not vocabulary.is_ordinary_word(name):
+        return places[name]
+    # An ordinary word needs a sign: "sunset in nice" or "sunset Nice", but not "Nice sunset".
+    ends_after_in = _word(typed, start - 1) == "in" and end == len(typed)
+    return places[name] if ends_after_in or (start and spelling.istitle()) else None
+
+
+def _word(typed: list[str], at: int) -> str:
+    return folded(typed[at]) if 0 <= at < len(typed) else ""
+
+
+def _month(typed: list[str], at: int) -> int | None:
+    return vocabulary.month_named(typed[at]) if at >= 0 else None
 
 
 def _without(typed: list[str], start: int, end: int) -> list[str]:
-    """Drop some words, with the "in" that led up to them."""
-    if start and typed[start - 1].lower() in _PREPOSITIONS:
-        start -= 1
+    """Drop some words, with the "and in the" that led up to them."""
+    for leading in ({"the"}, _PREPOSITIONS, _AND):
+        if _word(typed, start - 1) in leading:
+            start -= 1
     return typed[:start] + typed[end:]

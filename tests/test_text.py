@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from cbir import Library
+from cbir import Library, periods
 from cbir.errors import BadOption
 from cbir.paths import folder_key
 from cbir.records import Phrase
@@ -87,6 +87,16 @@ def named(tmp_path_factory):
         ({"place": "Faro, Portugal"}, [5]),
         ({"place": "Lagos, Portugal"}, [2]),
         ({"place": "Port"}, []),
+        ({"place": "Lisboa"}, [4]),
+        ({"text": "Лиссабон"}, [4]),
+        ({"text": "nizza frankreich"}, [6]),
+        ({"text": "felicitas julia soren"}, [4]),
+        ({"when": "1985,2012"}, [1, 3, 5]),
+        ({"when": "2012..2019-03"}, [1, 4, 6]),
+        ({"when": "2019-04.."}, [2, 3]),
+        ({"when": "1980..1989"}, [3, 5]),
+        ({"when": "..2011"}, [5]),
+        ({"when": "2019..2012"}, []),
         ({"when": "1985"}, [3, 5]),
         ({"when": "2001"}, [6]),
         ({"when": "1985-01"}, []),
@@ -113,6 +123,7 @@ def test_bad_filters_are_refused(named, filters):
         ("the beach trip in 2019", ("the beach trip", "beach trip", "2019", None)),
         ("dog in lagos, portugal March 2019", ("dog", "dog", "2019-03", "Lagos, Portugal")),
         ("photos from 3/2019", ("", "", "2019-03", None)),
+        ("Hund in München Lisboa", ("Hund in München", "Hund München", None, "Lisboa")),
         ("nice sunset", ("nice sunset", "nice sunset", None, None)),
         ("Nice sunset", ("Nice sunset", "Nice sunset", None, None)),
         ("dog in nice hat", ("dog in nice hat", "dog nice hat", None, None)),
@@ -122,6 +133,33 @@ def test_bad_filters_are_refused(named, filters):
 )
 def test_what_is_typed_is_parted(named, typed, parts):
     assert named.interpret(typed) == Phrase(*parts)
+
+
+@pytest.mark.parametrize(
+    ("typed", "when"),
+    [
+        ("2019 2021", "2019,2021"),
+        ("in 2019 and May 2021", "2019,2021-05"),
+        ("2019-2021", "2019..2021"),
+        ("between 2021 and 2019", "2019..2021"),
+        ("from March 2019 to 2021", "2019-03..2021"),
+        ("Dec to Feb. 2020", "2019-12..2020-02"),
+        ("in the 1980s", "1980..1989"),
+        ("before 2010", "..2009"),
+        ("after 12/2019", "2020-01.."),
+        ("im März 2019", "2019-03"),
+        ("em março de 2019", "2019-03"),
+        ("2019年3月", "2019-03"),
+    ],
+)
+def test_times_are_understood_and_so_are_their_labels(named, typed, when):
+    for text in (typed, f"in {periods.label(when)}"):
+        assert named.interpret(f"Marco {text}") == Phrase("Marco", "Marco", when, None)
+
+
+def test_names_in_other_languages_still_find_their_folders(library, tmp_path):
+    stock(library, tmp_path, [("Lisboa/März 1999/a.jpg", taken(2020, 1, 1))])
+    assert len(library.browse(text="Lisboa", when="1999-03").photos) == 1
 
 
 def test_text_filters_a_search(indexed):

@@ -24,8 +24,8 @@ class Reader:
         Take the stamp first, so that a file which is still being written is read again later.
         """
         sources = self._listings.sources(folder_key, name)
-        job = describe_file, from_key(folder_key + name), stamp, sources, self._descriptors
+        arguments = from_key(folder_key + name), stamp, sources, self._descriptors
         try:
-            return self._workers.call(*job)
+            return self._workers.call(describe_file, *arguments)
         except Crashed:  # perhaps the system killed the worker, through no fault of the file
-            return self._workers.call(*job)
+            return self._workers.call(describe_file, *arguments)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from cbir.metadata.dates import Date
 from cbir.metadata.facts import Facts
-from cbir.metadata.places import is_ordinary_word, place_of
+from cbir.metadata.places import place_of
 from cbir.metadata.sidecars import find_sidecars, is_sidecar_name
 
 if TYPE_CHECKING:
@@ -26,7 +26,6 @@ __all__ = [
     "each_embedded",
     "embedded",
     "find_sidecars",
-    "is_ordinary_word",
     "is_sidecar_name",
     "place_of",
     "read",

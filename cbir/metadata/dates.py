@@ -6,9 +6,9 @@ from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple, get_args
 
+from cbir import periods
 from cbir.records import DatePrecision, DateSource
 
-_FIRST_YEAR = 1826  # of the oldest photograph
 _YEARS_AHEAD = 1  # a clock may be fast, but a photo from further on has a wrong date
 # What a clock that was never set gives on Unix and on old Macs, and what many Androids always give.
 _UNSET = {datetime(1970, 1, 1), datetime(1904, 1, 1), datetime(2002, 12, 8, 12)}
@@ -71,4 +71,4 @@ def best(dates: Sequence[Date]) -> Date | None:
 
 def _is_plausible(date: Date) -> bool:
     unset = date.precision == "second" and date.time.replace(tzinfo=None) in _UNSET
-    return _FIRST_YEAR <= date.time.year <= datetime.now().year + _YEARS_AHEAD and not unset
+    return periods.YEARS[0] <= date.time.year <= datetime.now().year + _YEARS_AHEAD and not unset

@@ -49,11 +49,6 @@ def place_of(facts: Facts) -> str | None:
     return ", ".join(dict.fromkeys(filter(None, parts))) or None
 
 
-def is_ordinary_word(word: str) -> bool:
-    """Whether a word in lower case is common English, as the names of Nice and Reading are."""
-    return f"\n{word}\n".encode() in _ordinary_words()
-
-
 def local_time(moment: datetime, latitude: float | None, longitude: float | None) -> datetime:
     """What clocks showed at that moment: at the position, or else where this computer is."""
     town = _town_at(latitude, longitude)
@@ -92,12 +87,6 @@ def _towns_within(km: float, latitude: float, longitude: float) -> tuple[np.ndar
     distances = np.hypot(north, east) * _KM_PER_DEGREE
     near = np.flatnonzero(distances <= km)
     return first + near, distances[near]
-
-
-@cache
-def _ordinary_words() -> bytes:
-    with np.load(TOWNS_FILE) as file:
-        return bytes(file["ordinary_words"])
 
 
 @cache

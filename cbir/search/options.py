@@ -79,7 +79,9 @@ BITS = Values("a number of bits, 0 or more", lambda bits: _is_number(bits) and b
 COUNT = Values("a whole number, 1 or more", lambda k: isinstance(k, Integral) and int(k) >= 1, int)
 JOINT = Values("cooccurrence or parzen", lambda joint: joint in ("cooccurrence", "parzen"))
 DAY = Values("a date like 2020-05-31", lambda day: bool(day_of(day)))
-PERIOD = Values("a year or a month, like 2019 or 2019-03", periods.is_period)
+PERIOD = Values(
+    "years or months, like 2019, 2019-03, 2015,2019 or 2015..2019", periods.is_selection
+)
 SHORT_TEXT = Values(f"text of at most {LONGEST_TEXT} characters", _is_short_text)
 FOLDER = Values("a folder's path", lambda path: isinstance(path, str | os.PathLike))
 COLORS = Values("a list of colors", lambda colors: isinstance(colors, Mapping | Sequence))
@@ -102,7 +104,9 @@ class Filters(TypedDict, total=False):
     ]
     when: Annotated[
         str | None,
-        Option(PERIOD, "PERIOD", "only photos taken in, or named after, 2019 or 2019-03"),
+        Option(
+            PERIOD, "PERIOD", "only photos taken in, or named after, 2019, 2019-03 or 2015..2019"
+        ),
     ]
     album: Annotated[str | None, Option(TEXT, "NAME", "only photos in this album")]
     after: Annotated[

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cbir import periods
+from cbir.metadata import vocabulary
 from cbir.text import folded
 
 ID_BITS = 29  # of a key; schema.sql has the same number
@@ -63,7 +64,7 @@ def query(db: Connection, text: str | None, place: str | None, when: str | None)
     if place and not place.isspace():
         parts.append(_place_query(db, place))
     if when:
-        parts.append(_period_query(when))
+        parts.append(_any_of(*map(_period_query, when.split(","))))
     return " AND ".join(parts) or None
 
 
@@ -84,9 +85,31 @@ def purge(db: Connection) -> None:
 def _text_query(db: Connection, text: str) -> str:
     text = folded(text)
     ratings = [f'"{_RATING}{stars}"' for stars in _STARS.findall(text)]
-    runs = dict.fromkeys(_RUN.findall(_STARS.sub(" ", text)))
-    phrases = [_beginning_with(db, *_WORD.findall(run)) for run in runs]
-    return " AND ".join(ratings + phrases) or NOTHING
+    runs, parts = _RUN.findall(_STARS.sub(" ", text)), []
+    while runs:
+        count, places = _other_name_at_start(runs)
+        named = " AND ".join(_beginning_with(db, *_WORD.findall(run)) for run in runs[:count])
+        parts.append(_any_of(named, *places))
+        del runs[:count]
+    return " AND ".join(dict.fromkeys(ratings + parts)) or NOTHING
+
+
+def _other_name_at_start(runs: list[str]) -> tuple[int, list[str]]:
+    """How many runs spell a place as in "Den Haag", with its query; or else one, with none."""
+    for count in range(min(len(runs), vocabulary.LONGEST_PLACE), 0, -1):
+        if places := _known_as(" ".join(runs[:count])):
+            return count, places
+    return 1, []
+
+
+def _known_as(name: str) -> list[str]:
+    """The query for the place that has this name in another language, if there is one."""
+    usual = vocabulary.usual_name(" ".join(words(name)))
+    return [f'"{_term(_PLACE_PART, usual)}"'] if usual else []
+
+
+def _any_of(*queries: str) -> str:
+    return "(" + (" OR ".join(queries) or NOTHING) + ")"
 
 
 def _beginning_with(db: Connection, *phrase: str) -> str:
@@ -102,7 +125,7 @@ def _beginning_with(db: Connection, *phrase: str) -> str:
         row = db.execute("SELECT term FROM photo_text_terms WHERE term >= ? LIMIT 1", [start])
         if not (term := next(row, [""])[0]).startswith(prefix):
             phrases = (" ".join([*whole, term]) for term in terms or [prefix])
-            return "(" + " OR ".join(f'"{phrase}"' for phrase in phrases) + ")"
+            return _any_of(*(f'"{phrase}"' for phrase in phrases))
         terms.append(term)
     return f'"{" ".join(phrase)}"*'
 
@@ -113,15 +136,26 @@ def _place_query(db: Connection, place: str) -> str:
     is_whole = "SELECT 1 FROM photo_text WHERE photo_text MATCH ?"
     if "," in place and db.execute(is_whole, [whole]).fetchone():
         return whole
-    parts = [f'"{_term(_PLACE_PART, part)}"' for part in place.split(",") if words(part)]
+    parts = [
+        _any_of(f'"{_term(_PLACE_PART, part)}"', *_known_as(part))
+        for part in place.split(",")
+        if words(part)
+    ]
     return " AND ".join(parts) or NOTHING
 
 
 def _period_query(when: str) -> str:
     """Taken in a year, or a month such as "2019-03", or named after it."""
+    if ".." in when:
+        inside = periods.in_range(when)
+        terms = [_term(_DATE, period) for period in inside]
+        if when == when.strip("."):  # an open range would take in too many, such as IMG_1870
+            terms += [period.replace("-", " ") for period in inside]
+        return _any_of(*(f'"{term}"' for term in terms))
     year, _, month = when.partition("-")
     if month:
-        named = f'"{year} {month}" OR ("{year}" AND "{periods.month_name(when)}")'
+        names = _any_of(*(f'"{folded(name)}"' for name in vocabulary.names_of_month(int(month))))
+        named = f'"{year} {month}" OR ("{year}" AND {names})'
         return f'("{_DATE}{year}{month}" OR {named} OR "{year}{month}"*)'
     # A longer number counts if it goes on like a date. Others are serial numbers.
     dates = " OR ".join(f'"{year}{month:02}"*' for month in range(1, 13))
