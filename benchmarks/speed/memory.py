@@ -4,9 +4,10 @@ import sys
 from pathlib import Path
 
 
-def peak():
-    """The most memory that this process has held. Linux only; `getrusage` counts its parent's."""
-    status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
+def peak(process="self"):
+    """The most memory that a process has held. Linux only; `getrusage` counts its parent's."""
+    lines = Path(f"/proc/{process}/status").read_text().splitlines()
+    status = dict(line.split(":", 1) for line in lines)
     return int(status["VmHWM"].split()[0]) * 1024 / 1e6
 
 

@@ -1,6 +1,8 @@
 """A real `cbir serve`, asked over HTTP."""
 
+import json
 import re
+import select
 import subprocess
 import sys
 import time
@@ -19,42 +21,56 @@ PAGES = {
 }
 
 
+class Server:
+    def __init__(self, pid, port):
+        self.pid, self.url = pid, f"http://127.0.0.1:{port}"
+        self.connection = HTTPConnection("127.0.0.1", port)
+
+    def ask(self, address, method="GET"):
+        self.connection.request(method, address)
+        response = self.connection.getresponse()
+        body = response.read()
+        assert response.status in (200, 202), (address, body)
+        if response.status == 202:
+            self.wait_for_jobs()
+        return body
+
+    def wait_for_jobs(self):
+        """Such as the rescan at its start."""
+        while json.loads(self.ask("/api/status"))["job"]:
+            time.sleep(0.02)
+
+
 @contextmanager
-def served(path):
-    command = [sys.executable, "-m", "cbir", "serve", "--db", path, "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+def served(path, while_starting=lambda: None):
+    command = [sys.executable, "-m", "cbir", "serve", "--db", path, "--no-browser", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
-            port = next(
-                m[1] for line in server.stdout if (m := re.search(r"127.0.0.1:(\d+)", line))
-            )
-            with closing(HTTPConnection("127.0.0.1", int(port))) as connection:
-
-                def get(address):
-                    connection.request("GET", address)
-                    response = connection.getresponse()
-                    assert response.status == 200, (address, response.status)
-                    return response.read()
-
-                yield get
+            while not select.select([process.stdout], [], [], 0.02)[0]:
+                while_starting()
+            port = re.search(r"127.0.0.1:(\d+)", process.stdout.readline())[1]
+            server = Server(process.pid, int(port))
+            with closing(server.connection):
+                yield server
         finally:
-            server.terminate()
+            process.terminate()
 
 
 def run(path, photos, flat, smallest):
     """`smallest` holds the pages' times in the first library, which later ones stand beside."""
     began = time.perf_counter()
-    with served(path) as get:
-        get("/")
+    with served(path) as server:
+        server.ask("/")
         fact("From `cbir serve` to its first page", f"{time.perf_counter() - began:.2f} s")
         for by in ("look", "copy", "color"):
-            get(f"/api/search?photo=1&by={by}")
-        time.sleep(1)  # for the rescan at its start
+            server.ask(f"/api/search?photo=1&by={by}")
+        server.wait_for_jobs()
         for by, faster in (("color", 3), ("look", None)):
-            ours = times(get, [f"/api/search?photo={id}&by={by}&k={K}" for id in QUERIES])
+            ours = times(server.ask, [f"/api/search?photo={id}&by={by}&k={K}" for id in QUERIES])
             goal = faster if photos >= TARGETS_FROM else None
             compare(f"`{by}` through HTTP", ours, FLAT, flat, faster=goal)
         for name, address in PAGES.items():
-            ours = times(get, [address] * 40)
+            ours = times(server.ask, [address] * 40)
             size, theirs = smallest.setdefault(name, (photos, ours))
             if size < photos:
                 compare(name, ours, f"at {size:,} photos", theirs, at_most=2)

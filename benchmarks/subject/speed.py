@@ -1,9 +1,7 @@
 """The time to describe a photo and to search by words, and the memory that both take."""
 
-import json
 import subprocess
 import sys
-import time
 from urllib.parse import urlencode
 
 import numpy as np
@@ -83,12 +81,11 @@ def _time_describing(plain, subject, thumbnails):
 
 def _time_searching(plain, library, photos):
     """Every text is new to the server, which remembers the last ones."""
-    with served(library.path) as get:
-        get("/api/search?words=a+dog")
-        while json.loads(get("/api/status"))["job"]:
-            time.sleep(0.2)  # for the rescan at its start
+    with served(library.path) as server:
+        server.ask("/api/search?words=a+dog")
+        server.wait_for_jobs()
         addresses = [f"/api/search?{urlencode({'words': text})}" for text in TEXTS]
-        ours = times(get, addresses, warm=False)
+        ours = times(server.ask, addresses, warm=False)
     theirs = times(plain.text_by_transformers, TEXTS)
     work = f"Words through HTTP, {photos:,} photos"
     compare(work, ours, "transformers, the words alone", theirs, at_most=0.5)
