@@ -32,22 +32,20 @@ class Albums:
     def __init__(self, database: Database) -> None:
         self._database = database
 
+    # Reading. Every page asks for the current album, so answers are kept until something changes.
+
     def __iter__(self) -> Iterator[Album]:
-        with self._database.reading() as db:
-            return iter([albums.get(db, name) for name in albums.names(db)])
+        return iter(self._database.remembered(albums.listed))
 
     def names(self) -> list[str]:
-        with self._database.reading() as db:
-            return albums.names(db)
+        return list(self._database.remembered(albums.names))
 
     def get(self, name: str) -> Album:
-        with self._database.reading() as db:
-            return albums.get(db, name)
+        return self._database.remembered(albums.get, name)
 
     def current(self) -> Album:
         """The album that a tick on a page adds to."""
-        with self._database.reading() as db:
-            return albums.get(db, albums.current(db))
+        return self._database.remembered(albums.get)
 
     def entries(self, name: str, offset: int = 0, limit: int | None = None) -> list[AlbumEntry]:
         """In the album's order, with the photos that are missing."""
@@ -58,13 +56,11 @@ class Albums:
 
     def ids(self, name: str) -> list[int]:
         """Of the entries, in order."""
-        with self._database.reading() as db:
-            return albums.entry_ids(db, name)
+        return list(self._database.remembered(albums.entry_ids, name))
 
     def examples(self, name: str) -> list[int]:
         """The photos that a search for more like this album goes by."""
-        with self._database.reading() as db:
-            return album_examples(db, name)
+        return list(self._database.remembered(album_examples, name))
 
     # Changing
 

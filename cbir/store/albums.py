@@ -67,8 +67,13 @@ def set_current(db: Connection, name: str) -> None:
     settings.put(db, _CURRENT, name)
 
 
-def get(db: Connection, name: str) -> Album:
-    name = resolve(db, name)
+def listed(db: Connection) -> list[Album]:
+    return [get(db, name) for name in names(db)]
+
+
+def get(db: Connection, name: str | None = None) -> Album:
+    """By default, the current album."""
+    name = current(db) if name is None else resolve(db, name)
     entries, present, size = db.execute(
         f"SELECT count(*), total({_IS_PRESENT}), total(size * {_IS_PRESENT}) FROM {_ONCE_EACH}",
         [_folded(name)],

@@ -33,6 +33,7 @@ class Database:
         self._has_written = self._closed = False
         self._file_time = 0  # when the file was last seen to fit its log
         self._remembered = lru_cache(maxsize=256)(self._read)
+        self._remembered_at = 0  # a generation
         if path.drive.startswith("\\\\"):
             raise BadLibrary(f"{path} is on a network share. Keep the library on a local disk.")
         try:
@@ -78,7 +79,11 @@ class Database:
 
     def remembered(self, read: Callable[..., T], *arguments: Any) -> T:
         """`read(db, *arguments)`, done once for each generation. Callers share the result."""
-        result: T = self._remembered(self.generation(), read, *arguments)
+        generation = self.generation()
+        if generation != self._remembered_at:
+            self._remembered.cache_clear()  # or each commit would leave a copy of a large result
+            self._remembered_at = generation
+        result: T = self._remembered(generation, read, *arguments)
         return result
 
     def close(self) -> None:
