@@ -12,6 +12,8 @@ from cbir.errors import Cancelled, CbirError
 log = logging.getLogger(__name__)
 
 RESCAN_MINUTES = 15  # how often a server looks for new photos, unless told otherwise
+ACTIVE = ("waiting", "running")  # the states of a job that has not ended
+_STEPS_TO_JUDGE = 20  # the first steps wait for workers to start, so their rate misleads
 
 
 class Progress:
@@ -48,8 +50,11 @@ class Progress:
 
     @property
     def seconds_left(self) -> float | None:
-        rate = self.rate
-        return max(self.total - self.done, 0) / rate if self.total and rate else None
+        """An estimate, once a quarter of the stage or enough of its steps are done."""
+        done, total, rate = self.done, self.total, self.rate
+        if not (total and rate) or done < min(_STEPS_TO_JUDGE, total / 4):
+            return None
+        return max(total - done, 0) / rate
 
 
 @dataclass
@@ -62,6 +67,10 @@ class Job:
     state: Literal["waiting", "running", "done", "cancelled", "failed"] = "waiting"
     result: Any = None
     error: str | None = None
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in ACTIVE
 
     def run(self) -> None:
         self.state = "running"

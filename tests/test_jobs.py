@@ -1,7 +1,7 @@
 import threading
 
 from cbir.errors import NotFound
-from cbir.jobs import Jobs
+from cbir.jobs import Jobs, Progress
 
 
 def test_jobs_run_in_turn_and_a_second_click_adds_no_third_run():
@@ -41,3 +41,12 @@ def test_a_failure_is_kept_for_the_user_and_later_jobs_still_run():
     assert jobs.wait(30)
     assert (expected.error, surprise.state, fine.result) == ("Plug it in.", "failed", 7)
     assert "division" not in surprise.error
+
+
+def test_the_first_steps_give_no_estimate():
+    progress = Progress()
+    progress.begin("Reading", 1000)
+    progress.advance()
+    assert progress.seconds_left is None
+    progress.advance(50)
+    assert progress.seconds_left > 0

@@ -86,7 +86,7 @@ def test_a_picture_on_stdin(cbir, indexed, photos, monkeypatch):  # noqa: F811
     query = photos / "3.jpg"
     assert piped(query.read_bytes(), "-") == cbir("search", query)
     assert piped(query.read_bytes(), "--like", "-") == cbir("search", query)
-    assert piped(b"", "-")[0] == 1
+    assert piped(b"", "-") == (2, "", "cbir: Nothing is piped in. Try: cbir search - < photo.jpg\n")
     assert piped(query.read_bytes(), "-", "--unlike", "-")[0] == 2
 
 

@@ -19,6 +19,7 @@ from cbir.web import api, problems, uploads
 from cbir.web.auth import access
 from cbir.web.auth.key import KeyGate
 from cbir.web.auth.login import Gate, PasswordGate
+from cbir.web.parameters import WholeNumber
 from cbir.web.presenters import templating
 from cbir.web.presenters.activity import activity
 from cbir.web.site import SAMPLE_PREFIX, SampleSite, Site
@@ -85,6 +86,7 @@ def _application(site: Site, gate: Gate | None, config: dict[str, Any]) -> Flask
     app = Flask("cbir", root_path=str(ASSETS), static_url_path=f"/static/{_assets_version()}")
     # Werkzeug would redirect to no host at all if the host's name holds "_".
     app.url_map.strict_slashes = False
+    app.url_map.converters["int"] = WholeNumber
     app.request_class = _MemoryRequest
     app.session_interface = _Sessions()
     app.config.update(config)

@@ -2,13 +2,17 @@
 
 import os
 import threading
+from datetime import date
 from functools import partial
 from typing import IO
+
+from flask import Response
 
 from cbir.errors import NotFound
 from cbir.jobs import Job, Jobs, Progress
 from cbir.library import Library
 from cbir.store import partials
+from cbir.web.responses import as_download
 
 _KEPT_SECONDS = 600  # for a page to fetch a finished copy, which may fill much of the disk
 
@@ -23,6 +27,10 @@ def temporary_copy(library: Library, progress: Progress | None = None) -> IO[byt
         return open(path, "rb", opener=lambda name, flags: os.open(name, flags | while_open))
     finally:
         path.unlink(missing_ok=True)
+
+
+def download(copy: IO[bytes]) -> Response:
+    return as_download(copy, f"cbir-{date.today()}.db")
 
 
 class Backup:

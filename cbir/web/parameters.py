@@ -3,15 +3,16 @@
 import functools
 import inspect
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, TypeVar
 from urllib.parse import parse_qsl
 
 from flask import request
 from werkzeug.datastructures import MultiDict
+from werkzeug.routing import IntegerConverter
 
 from cbir.errors import BadOption
-from cbir.search.options import FILTERS
+from cbir.search.options import FILTERS, SWITCH
 from cbir.text import UNPRINTABLE
 
 T = TypeVar("T")
@@ -19,7 +20,12 @@ T = TypeVar("T")
 # HTML cannot carry the control characters and stray bytes that file names may hold. Pages write
 # each as // and its code point, which is unambiguous because a path has // only at its start.
 _ESCAPED = re.compile("(?!^)//(00[0-9a-f]{2}|d[89a-f][0-9a-f]{2})")
-_SWITCHES = {"true": True, "1": True, "false": False, "0": False}
+
+
+class WholeNumber(IntegerConverter):
+    """For `<int:id>` in a route. Python refuses to read thousands of digits."""
+
+    regex = "[0-9]{1,9}"
 
 
 def escape(path: str) -> str:
@@ -72,7 +78,7 @@ def _text(name: str, value: object) -> str:
 
 
 def whole_number(name: str, text: str) -> int:
-    if not re.fullmatch("[0-9]{1,9}", text):
+    if not re.fullmatch(WholeNumber.regex, text):
         raise BadOption(f"{name} must be a whole number of at most nine digits.")
     return int(text)
 
@@ -92,12 +98,12 @@ def refuse_unknown(names: Collection[str], known: Collection[str]) -> None:
 def _convert(name: str, texts: list[str], kind: Any) -> Any:
     if kind is int:
         return whole_number(name, texts[0])
-    if kind == list[int]:
+    if kind == Sequence[int]:
         return whole_numbers(name, texts)
     if kind is bool:
-        if texts[0].lower() not in _SWITCHES:
-            raise BadOption(f"{name} must be true or false.")
-        return _SWITCHES[texts[0].lower()]
+        if not SWITCH.allows(value := SWITCH.from_text(texts[0])):
+            raise BadOption(f"{name} must be {SWITCH.expected}.")
+        return value
     return texts[0]
 
 

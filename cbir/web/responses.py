@@ -1,4 +1,4 @@
-"""Responses other than pages: JSON, pictures and downloads."""
+"""Responses other than pages: JSON, pictures, downloads, and the way back from a form."""
 
 import dataclasses
 import io
@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import IO, Any
 
-from flask import Response, send_file
+from flask import Response, redirect, request, send_file, url_for
+from flask.typing import ResponseReturnValue
 
 from cbir.jobs import Job
 from cbir.text import printable
@@ -34,6 +35,11 @@ def as_json(value: Any, status: int = 200) -> Response:
 
 def as_started(job: Job) -> Response:
     return as_json({"job": activity(job)}, 202)
+
+
+def back(anchor: str = "") -> ResponseReturnValue:
+    """To the page that sent the form. It is ours: other sites' requests do not get this far."""
+    return redirect((request.referrer or url_for("home.index")) + anchor, 303)
 
 
 def as_picture(jpeg: bytes, lasting: bool) -> Response:

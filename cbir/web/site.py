@@ -21,6 +21,8 @@ SAMPLE_PREFIX = "/sample"
 
 
 class Site:
+    is_sample = False
+
     def __init__(self, open_library: Callable[[], Library], jobs: Jobs, uploads: Uploads) -> None:
         self.jobs = jobs
         self.uploads = uploads
@@ -39,10 +41,6 @@ class Site:
             if self._library is None:
                 self._library = self._open_library()
             return self._library
-
-    @property
-    def is_sample(self) -> bool:
-        return self.sample is None
 
     def add_folder(self, folder: str, separate: bool = False) -> Job:
         if self.is_sample:
@@ -96,6 +94,8 @@ class Site:
 
 class SampleSite(Site):
     """Pictures to try things on, with a library file of their own. Nothing is made until asked."""
+
+    is_sample = True
 
     def __init__(self, cache: Path, own: Site) -> None:
         super().__init__(lambda: Library(cache / "sample.db"), own.jobs, own.uploads)

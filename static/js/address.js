@@ -10,14 +10,14 @@ const results = () => document.getElementById("results");
 const shown = () => new URL(results().dataset.address, location); // the page's links start here
 let wanted = null; // until it is shown
 let latest = null; // the one request whose answer counts
-let inHistory = location.search;
+let inHistory = location.search; // the viewer's entries in the history have this same address
 
 function set(url, name, value) {
   if (value) url.searchParams.set(name, value);
   else url.searchParams.delete(name);
 }
 
-/** A list with the additions and removals of two edits of it. */
+/** Given a list of ids and two edits of it, the list with the additions and removals of both. */
 function merged(...texts) {
   const [before, one, other] = texts.map((text) => text.split(",").filter(Boolean));
   const stays = (id) => !before.includes(id) || (one.includes(id) && other.includes(id));

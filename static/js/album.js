@@ -1,11 +1,11 @@
 // An album's own page: its order, its menus, and copying its paths.
 
 import { notify, on } from "./page.js";
-import { send } from "./ticks.js";
+import { isOn, send } from "./ticks.js";
 
 const grid = document.getElementById("entries");
 const idOf = (tile) => tile.querySelector(".tick").value;
-const isInAlbum = (tile) => tile.querySelector(".tick").ariaPressed === "true";
+const isInAlbum = (tile) => isOn(tile.querySelector(".tick"));
 let dragged = null;
 
 /** Give a photo the place in the album that its tile has on the page. */

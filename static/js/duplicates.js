@@ -15,9 +15,7 @@ function step(direction) {
     ? all[all.indexOf(current) + direction]
     : all.find((group) => group.getBoundingClientRect().top > 0);
   if (next) return focus(next);
-  const pages = [...document.querySelectorAll(".pager a")];
-  const label = direction > 0 ? "Next" : "Previous";
-  const page = pages.find((link) => link.textContent.trim() === label);
+  const page = document.querySelector(`.pager [rel=${direction > 0 ? "next" : "prev"}]`);
   if (page) location.assign(`${page.href}#group-0`);
 }
 

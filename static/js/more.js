@@ -27,7 +27,7 @@ function watch() {
  * The tile on this page that shows the same shot as a fetched one: as a copy, as the other half
  * of a RAW and JPEG pair, or because indexing has moved the pages on.
  */
-export const twinOf = (tile) =>
+const twinOf = (tile) =>
   document.getElementById(tile.id) ||
   document.getElementById(tile.dataset.raw) ||
   document.querySelector(`[data-raw="${tile.id}"]`);

@@ -50,3 +50,11 @@ export function onEveryVisit(handler) {
   handler();
   document.addEventListener("visited", handler);
 }
+
+/** Run when Back or Forward has brought this page from the browser's memory or cache. */
+export function onReturn(handler) {
+  addEventListener("pageshow", (event) => {
+    const [arrival] = performance.getEntriesByType("navigation");
+    if (event.persisted || arrival?.type === "back_forward") handler();
+  });
+}

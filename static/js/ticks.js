@@ -1,12 +1,12 @@
 // Ticks put photos in an album: by a click, with Shift for a range, by a key or by a long press.
 
-import { fetchPage, isPlain, main, morph, notify, on } from "./page.js";
+import { fetchPage, isPlain, main, morph, notify, on, onReturn } from "./page.js";
 
 const LONG_PRESS_MS = 450;
 const SLIP_PIXELS = 10; // a finger that moves further is scrolling
 const form = () => document.getElementById("ticks");
 const tileTicks = () => [...main.querySelectorAll(".tile .tick")];
-const isOn = (tick) => tick.ariaPressed === "true";
+export const isOn = (tick) => tick.ariaPressed === "true";
 
 let queue = Promise.resolve();
 let waiting = 0;
@@ -127,8 +127,5 @@ document.addEventListener("viewed", () => {
 });
 
 // The album may have changed on a later page, in another tab, or on another device.
-addEventListener("pageshow", (event) => {
-  const [arrival] = performance.getEntriesByType("navigation");
-  if (event.persisted || arrival?.type === "back_forward") refresh();
-});
+onReturn(refresh);
 addEventListener("focus", refresh);

@@ -2,7 +2,7 @@
 
 import { on } from "./page.js";
 
-const MOST = 32;
+const MOST_ZOOM = 32;
 const DRAG_PIXELS = 4; // a click may wander this far
 // The view's zoom, and where the pictures' corner lies, as fractions of a pane.
 let [zoom, across, down] = [1, 0, 0];
@@ -19,7 +19,7 @@ function show(newZoom, newAcross, newDown) {
 
 /** Zoom by a factor, so that the point at (x, y) of a pane stays where it is. */
 function zoomBy(factor, [x, y] = [0.5, 0.5]) {
-  const wanted = Math.min(MOST, Math.max(1, zoom * factor));
+  const wanted = Math.min(MOST_ZOOM, Math.max(1, zoom * factor));
   show(wanted, x - ((x - across) * wanted) / zoom, y - ((y - down) * wanted) / zoom);
 }
 
@@ -45,8 +45,8 @@ for (const pane of document.querySelectorAll(".pane")) {
     };
     pane.onlostpointercapture = () => (pane.onpointermove = null);
     pane.onpointerup = (end) => {
-      const clicked = Math.hypot(end.clientX - start.clientX, end.clientY - start.clientY) < DRAG_PIXELS;
-      if (clicked) zoomBy(zoom > 1 ? 0 : 4, from);
+      const moved = Math.hypot(end.clientX - start.clientX, end.clientY - start.clientY);
+      if (moved < DRAG_PIXELS) zoomBy(zoom > 1 ? 0 : 4, from);
     };
   });
 }

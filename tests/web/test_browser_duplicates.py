@@ -31,7 +31,7 @@ def test_a_library_without_folders_does_not_claim_to_have_no_duplicates(library,
 
 def test_choosing_and_undoing(review, library):
     marks = review.locator(".group .badge")
-    expect(marks).to_have_text(["Kept", "Your choice", "Kept", "Spare"])
+    expect(marks).to_have_text(["Kept", "To decide", "Kept", "Spare"])
     assert_accessible(review)
     review.get_by_role("button", name="Not duplicates").first.dblclick(delay=60)
     expect(marks).to_have_count(2)
@@ -57,7 +57,8 @@ def test_choosing_and_undoing(review, library):
 
 
 def test_exporting_comparing_and_looking_again(review, photos):
-    review.get_by_role("link", name="Export").click()
+    review.get_by_role("button", name="Export").click()
+    expect(review.locator("#checked h2")).to_contain_text("1 spare file")
     review.get_by_label("Only from groups of the same picture").check()
     review.get_by_role("button", name="Check the files").click()
     with review.expect_download() as download:

@@ -162,10 +162,12 @@ def test_progress_is_live_and_can_be_cancelled(page, jobs):
         expect(page.get_by_text("Indexing was cancelled")).to_be_visible()
 
 
-def test_the_sample_library_stays_apart(library, page):
+def test_the_sample_library_stays_apart(library, page, jobs):
     page.goto("/")
     page.get_by_role("button", name="Try a sample library").click()
-    expect(page.get_by_text("Latest photos")).to_be_visible(timeout=120_000)
+    page.wait_for_url("**/sample/")
+    jobs.wait()
+    expect(page.get_by_text("Latest photos")).to_be_visible()
     page.locator(".tile .picture").first.click()
     expect(page).to_have_url(re.compile("/sample/search"))
     expect(page.locator("#hits .tile").first).to_be_visible()

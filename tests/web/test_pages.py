@@ -55,6 +55,7 @@ def test_every_method_and_measure_has_words_and_a_page(indexed, client):
         ("/browse?order=size", 400),
         ("/admin/choose?folder=/no/such/folder", 404),
         ("/photos/99999999999999999999", 404),
+        pytest.param("/photos/" + "9" * 5000, 404, id="thousands of digits"),
     ],
 )
 def test_a_bad_address_gets_a_page_that_says_why(indexed, client, path, status):
@@ -152,7 +153,7 @@ def test_the_tree_shows_all_subfolders_only_of_the_chosen_one(library, tmp_path,
 def test_the_picker_offers_windows_drives(monkeypatch):
     monkeypatch.setattr(picker.sys, "platform", "win32")
     monkeypatch.setattr(picker.os.path, "isdir", lambda path: path in ("C:\\", "E:\\"))
-    assert picker.places() == {"C:": "C:\\", "E:": "E:\\"}
+    assert picker.starting_points() == {"C:": "C:\\", "E:": "E:\\"}
 
 
 def test_results_say_when_they_are_partial(indexed, client, jobs, monkeypatch):

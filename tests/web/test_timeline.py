@@ -72,6 +72,9 @@ def test_the_box_cuts_long_text_and_keeps_its_album(tagged, client):
     page = client.get("/find?q=" + "dog+" * 99).text
     assert (tile_ids(page), "only its beginning" in page) == ([4, 6, 1, 2], True)
     assert client.get("/find?q=&album=Pets").location == "/browse?album=Pets"
+    tagged.albums.add("Pets", [1])
+    timeline = client.get("/browse?album=Pets").text
+    assert 'name="album" value="Pets"' in timeline.partition('id="narrow"')[2].partition("Apply")[0]
 
 
 def test_the_viewer_says_what_is_known_and_from_where(tagged, client):

@@ -62,7 +62,9 @@ def test_words_over_http_and_as_text_in_a_page(dogs, client):
     assert "<b>" not in client.get("/search", query_string={"words": '"><b>dog'}).text
     assert "only its beginning" in client.get("/search?words=" + "dog+" * 99).text
     show_a_dog(dogs, {})
-    assert "No photo seems to show" in client.get("/search?words=a+dog").text
+    page = client.get("/search?words=a+dog").text
+    assert "No photo seems to show" in page
+    assert (len(tile_ids(page)), "Weaker matches" in page) == (12, False)
 
 
 def test_weaker_matches_are_folded_and_words_go_with_a_picture(dogs, open_page, monkeypatch):

@@ -92,7 +92,7 @@ def _show_groups(groups: list[Group]) -> None:
     saving = megabytes(sum(group.saving for group in groups))
     note(f"{counted(len(groups), 'group')}, {saving} to save.")
     if waiting := sum(one.mark == "choice" for group in groups for one in group.standings):
-        note(f"Your choice: {counted(waiting, 'file')}. Choose with --prefer or --keep.")
+        note(f"To decide: {counted(waiting, 'file')}. Choose with --prefer or --keep.")
 
 
 def _note_overlaps(duplicates: Duplicates) -> None:

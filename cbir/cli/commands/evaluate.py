@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
+from cbir import evaluation
 from cbir.cli.arguments import add_json, add_model, add_search_options, chosen_model, search_options
 from cbir.cli.reports import ReportFile
 from cbir.cli.terminal import progress_bar, show_json
@@ -26,8 +27,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from cbir import evaluation
-
     options: dict[str, Any] = {**search_options(arguments, _OPTIONS)}
     if arguments.captions:
         if options or arguments.all or arguments.report:
@@ -49,8 +48,6 @@ def run(arguments: Namespace) -> None:
 
 
 def _score_captions(arguments: Namespace) -> None:
-    from cbir import evaluation
-
     with progress_bar() as progress:
         scored = evaluation.evaluate_captions(
             arguments.folder, arguments.captions, subject=chosen_model(arguments), progress=progress

@@ -7,7 +7,7 @@ from cbir.cli.arguments import MODEL_SIZE, add_json, add_model, chosen_model
 from cbir.cli.terminal import note, progress_bar, show, show_json
 from cbir.errors import BadOption, FolderMoved
 from cbir.library import Library
-from cbir.records import MethodStatus
+from cbir.records import IndexReport, MethodStatus
 from cbir.text import counted
 
 _SKIPPED_SHOWN = 20
@@ -29,26 +29,32 @@ def run(arguments: Namespace) -> None:
         if not (arguments.folders or library.status().folders):
             raise BadOption("The library has no folders yet. Name one: cbir index FOLDER")
         _add(library, arguments.folders, arguments.separate)
-        excluded = library.status().excluded
-        subject = chosen_model(arguments, library.status().subject.ready)
+        before = library.status()
+        subject = chosen_model(arguments, before.subject.ready)
         try:
             report = library.index(*arguments.folders, subject=subject, progress=progress)
         except KeyboardInterrupt as stop:
             stop.add_note("What was finished is kept; run it again to continue.")
             raise
-        _note_lacking_model(library.status().subject)
-        for exclusion in library.status().exclusions:
-            if exclusion.moved_from and exclusion.path not in excluded:
-                note(f"{exclusion.path} is left out, as {exclusion.moved_from} was.")
+        after = library.status()
+    _note_lacking_model(after.subject)
+    for exclusion in after.exclusions:
+        if exclusion.moved_from and exclusion.path not in before.excluded:
+            note(f"{exclusion.path} is left out, as {exclusion.moved_from} was.")
     if report.unread:
         note(f"Incomplete: a folder went offline with {counted(report.unread, 'photo')} unread.")
     if arguments.json:
-        return show_json(report)
+        show_json(report)
+    else:
+        _show_report(report)
+
+
+def _show_report(report: IndexReport) -> None:
     for path, reason in report.skipped[:_SKIPPED_SHOWN]:
         note(f"Skipped {path}: {reason}")
     if len(report.skipped) > _SKIPPED_SHOWN:
         note("More were skipped; --json and the admin page list them all.")
-    return show(
+    show(
         f"{report.added:,} added, {report.changed:,} changed, {report.moved:,} moved,"
         f" {report.unchanged:,} unchanged, {report.missing:,} missing,"
         f" {report.offline:,} offline, {len(report.skipped):,} skipped"

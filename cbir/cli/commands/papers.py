@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from cbir.cli.reports import ReportFile
 from cbir.cli.terminal import progress_bar
+from cbir.evaluation import papers
 from cbir.paths import absolute
 
 
@@ -16,8 +17,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from cbir.evaluation import papers
-
     file = arguments.report and ReportFile(arguments.report, arguments.folder, arguments.db)
     with progress_bar() as progress:
         report = papers.repeat(arguments.folder, arguments.paper, progress)

@@ -64,9 +64,10 @@ def _example(text: str) -> bytes | str | int:
 
 
 def _piped() -> bytes:
-    if sys.stdin is None or sys.stdin.isatty():
-        raise BadOption("Nothing is piped in. Try: cbir search - < photo.jpg")
-    return sys.stdin.buffer.read(MAX_BYTES + 1)  # one more, so that too large a file is refused
+    # One byte past the limit is read, so that too large a file is refused.
+    if sys.stdin and not sys.stdin.isatty() and (data := sys.stdin.buffer.read(MAX_BYTES + 1)):
+        return data
+    raise BadOption("Nothing is piped in. Try: cbir search - < photo.jpg")
 
 
 def _show_matches(result: Result) -> None:

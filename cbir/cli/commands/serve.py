@@ -3,6 +3,7 @@
 import os
 from argparse import ArgumentParser, Namespace
 
+from cbir import web
 from cbir.jobs import RESCAN_MINUTES
 from cbir.library import Library
 
@@ -28,8 +29,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from cbir import web
-
     with Library(arguments.db) as library:
         library.add_folder(*arguments.folders)
         web.serve(

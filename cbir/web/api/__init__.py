@@ -2,8 +2,8 @@
 
 from flask import Blueprint
 
-from cbir.web.api import albums, duplicates, folders, photos, search, upkeep
+from cbir.web.api import admin, albums, duplicates, folders, photos, search
 
 routes = Blueprint("api", __name__, url_prefix="/api")
-for _area in (search, photos, albums, upkeep, folders, duplicates):
+for _area in (search, photos, albums, admin, folders, duplicates):
     routes.register_blueprint(_area.routes)

@@ -1,5 +1,6 @@
 """Albums."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from flask import Blueprint, Response
@@ -43,19 +44,19 @@ def zipped(*, album: str, jpeg: bool = False) -> Response:
 
 @routes.post("/add")
 @with_parameters
-def add(*, album: str, photos: list[int] = []) -> Response:  # noqa: B006
+def add(*, album: str, photos: Sequence[int] = ()) -> Response:
     return as_json(library.albums.add(album, photos))
 
 
 @routes.post("/remove")
 @with_parameters
-def remove(*, album: str, photos: list[int]) -> Response:
+def remove(*, album: str, photos: Sequence[int]) -> Response:
     return as_json(library.albums.remove(album, photos))
 
 
 @routes.post("/move")
 @with_parameters
-def move(*, album: str, photos: list[int], before: int = 0) -> Response:
+def move(*, album: str, photos: Sequence[int], before: int = 0) -> Response:
     return as_json(library.albums.move(album, photos, before or None))
 
 

@@ -1,5 +1,7 @@
 """Groups of copies, the choices about them and their spares; and the check of a folder."""
 
+from collections.abc import Sequence
+
 from flask import Blueprint, Response
 
 from cbir.browsing import check_limit
@@ -33,7 +35,7 @@ def overlaps(*, limit: int = 100) -> Response:
 
 @routes.post("/duplicates/keep")
 @with_parameters
-def keep(*, photos: list[int], among: list[int] = []) -> Response:  # noqa: B006
+def keep(*, photos: Sequence[int], among: Sequence[int] = ()) -> Response:
     return as_json({"verdict": library.duplicates.keep(*photos, among=among or None)})
 
 
@@ -45,7 +47,7 @@ def prefer(*, folder: str, over: str | None = None) -> Response:
 
 @routes.post("/duplicates/dismiss")
 @with_parameters
-def dismiss(*, photos: list[int]) -> Response:
+def dismiss(*, photos: Sequence[int]) -> Response:
     return as_json({"verdict": library.duplicates.dismiss(photos)})
 
 

@@ -40,7 +40,7 @@ def places() -> Response:
     return as_json(library.places())
 
 
-@routes.get("/photos/<int(max=999999999):id>")
+@routes.get("/photos/<int:id>")
 @with_parameters
 def photo(id: int) -> Response:
     return as_json(library.photo(id))

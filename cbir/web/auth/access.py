@@ -1,7 +1,6 @@
 """Keeps other websites, and without a password other machines and accounts, away."""
 
 import ipaddress
-import os
 from functools import lru_cache
 from urllib.parse import urlsplit
 
@@ -80,7 +79,6 @@ def _refuse_other_machines() -> None:
 
 
 def _refuse_other_accounts() -> None:
-    """Root is let in: it can read the library anyway, and relays Windows' browsers into WSL."""
     port = request.environ.get("REMOTE_PORT")  # a call within this process has none
     if port is None or not accounts.can_tell():
         return
@@ -88,7 +86,7 @@ def _refuse_other_accounts() -> None:
     name, own_port = request.environ["SERVER_NAME"], int(request.environ["SERVER_PORT"])
     if name == "localhost" or not is_loopback(name):  # another server's name for itself
         name = "::1" if ":" in client else "127.0.0.1"
-    if accounts.account_of((client, int(port)), (name, own_port)) not in (os.geteuid(), 0):
+    if not accounts.is_owner_or_root((client, int(port)), (name, own_port)):
         raise Forbidden("Another account runs this cbir. To share it, start it with CBIR_PASSWORD.")
 
 

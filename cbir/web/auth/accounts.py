@@ -1,6 +1,7 @@
 """Which account on this machine has made a connection. Linux can tell."""
 
 import ipaddress
+import os
 import socket
 import struct
 import sys
@@ -32,6 +33,11 @@ def can_tell() -> bool:
     return _working_lookup() is not None
 
 
+def is_owner_or_root(client: Address, server: Address) -> bool:
+    """Root can read the library anyway, and relays Windows' browsers into WSL."""
+    return sys.platform == "linux" and account_of(client, server) in (os.geteuid(), 0)
+
+
 def account_of(client: Address, server: Address) -> int | None:
     """The user id that holds the client's end, or None if nobody does any more."""
     lookup = _working_lookup()
@@ -42,6 +48,7 @@ def account_of(client: Address, server: Address) -> int | None:
 
 
 def _ask_the_kernel(client: Address, server: Address) -> _Socket | None:
+    assert sys.platform == "linux"
     family = socket.AF_INET6 if ":" in client[0] else socket.AF_INET
     size = _QUERY.size + _ENDS.size
     query = _QUERY.pack(

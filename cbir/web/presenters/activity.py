@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from cbir.jobs import Job
+from cbir.jobs import ACTIVE, Job
 from cbir.records import IndexReport
 
 
@@ -18,6 +18,10 @@ class Activity:
     seconds_left: float | None
     report: IndexReport | None
     error: str | None
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in ACTIVE
 
 
 def activity(job: Job | None) -> Activity | None:

@@ -28,7 +28,7 @@ class Listing:
         return self.trail[-1]
 
 
-def places() -> dict[str, str]:
+def starting_points() -> dict[str, str]:
     """Where photos usually are, by name."""
     found = {"Pictures": platformdirs.user_pictures_dir(), "Home": os.path.expanduser("~")}
     if sys.platform == "win32":

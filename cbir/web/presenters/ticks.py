@@ -1,4 +1,4 @@
-"""The album that the ticks on a page add to: the current one, but on an album's own page that."""
+"""The album that a page's ticks add to: the album on show, or else the current one."""
 
 from contextlib import suppress
 from dataclasses import dataclass

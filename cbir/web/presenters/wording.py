@@ -1,10 +1,11 @@
-"""Figures, dates and durations, in words for people."""
+"""Figures, dates, durations and the names of folders, in words for people."""
 
 import math
 import os
 from collections.abc import Sequence
 from datetime import datetime
 from itertools import accumulate, pairwise
+from pathlib import Path
 
 from cbir import periods
 from cbir.records import Photo
@@ -80,3 +81,12 @@ def period(photo: Photo) -> str:
 
 def last_part(path: str) -> str:
     return os.path.basename(path) or path  # a drive has no name but its path
+
+
+def distinct_names(*paths: str) -> list[str]:
+    """The last parts of each path, as few as tell them all apart."""
+    parts = [Path(path).parts for path in paths]
+    for depth in range(1, max(map(len, parts))):
+        if len({one[-depth:] for one in parts}) == len(parts):
+            return [os.path.join(*one[-depth:]) for one in parts]
+    return list(paths)

@@ -1,6 +1,6 @@
 """The pages that look after the library: its folders, its index and its file."""
 
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import Blueprint, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from cbir.errors import BadOption, NotFound
@@ -9,6 +9,7 @@ from cbir.text import counted, printable
 from cbir.web.parameters import with_parameters
 from cbir.web.presenters import picker, wording
 from cbir.web.presenters.templating import link
+from cbir.web.responses import back
 from cbir.web.site import library, site
 
 routes = Blueprint("admin", __name__, url_prefix="/admin")
@@ -46,13 +47,13 @@ def choose(
 
 
 def _picker(to: str, folder: str | None, old: str | None, problem: str = "") -> ResponseReturnValue:
-    status, places = library.status(), picker.places()
+    status, starts = library.status(), picker.starting_points()
     if to == "exclude" and status.folders:
-        places = {wording.last_part(added.path): added.path for added in status.folders}
+        starts = {wording.last_part(added.path): added.path for added in status.folders}
     listing = obstacle = None
     code = 400 if problem else 200
     try:
-        listing = picker.listing(picker.cleaned(folder or next(iter(places.values()))))
+        listing = picker.listing(picker.cleaned(folder or next(iter(starts.values()))))
     except NotFound as error:
         problem, code = str(error), 404 if folder else 200
     if listing and to == "exclude":
@@ -62,7 +63,7 @@ def _picker(to: str, folder: str | None, old: str | None, problem: str = "") -> 
         to=to,
         folder=folder,
         old=old,
-        places=places,
+        starts=starts,
         listing=listing,
         obstacle=obstacle,
         problem=problem,
@@ -77,14 +78,14 @@ def add(*, folder: str, separate: bool = False) -> ResponseReturnValue:
         return redirect(link(".moved", folder=folder), 303)
     first = not library.status().folders
     site.add_folder(folder, separate)
-    return redirect(url_for("home.index"), 303) if first else _back()
+    return redirect(url_for("home.index"), 303) if first else _to_admin()
 
 
 @routes.get("/moved")
 @with_parameters
 def moved(*, folder: str) -> ResponseReturnValue:
     move = library.find_move(folder)
-    return render_template("moved.html", move=move, folder=folder) if move else _back()
+    return render_template("moved.html", move=move, folder=folder) if move else _to_admin()
 
 
 @routes.post("/remove")
@@ -92,8 +93,10 @@ def moved(*, folder: str) -> ResponseReturnValue:
 def remove(*, folder: str) -> ResponseReturnValue:
     removal, name = library.remove_folder(folder), wording.last_part(folder)
     if removal.kept and not removal.removed:
-        return _back(f"“{name}” is no longer listed by itself. {_kept(removal)}")
-    return _back(f"Removed “{name}” from the library. Its files are untouched. {_kept(removal)}")
+        return _to_admin(f"“{name}” is no longer listed by itself. {_kept(removal)}")
+    return _to_admin(
+        f"Removed “{name}” from the library. Its files are untouched. {_kept(removal)}"
+    )
 
 
 @routes.post("/relocate")
@@ -106,14 +109,14 @@ def relocate(*, old: str, new: str, add: str | None = None) -> ResponseReturnVal
         return _picker("relocate", new, old, str(error))
     if add and add != new:
         site.add_folder(add, separate=True)
-    return _back(f"Now looking for these photos in “{wording.last_part(new)}”.")
+    return _to_admin(f"Now looking for these photos in “{wording.last_part(new)}”.")
 
 
 @routes.post("/exclude")
 @with_parameters
 def exclude(*, folder: str) -> ResponseReturnValue:
     removal = library.exclude(folder)
-    return _back(f"“{wording.last_part(folder)}” is left out from now on. {_kept(removal)}")
+    return _to_admin(f"“{wording.last_part(folder)}” is left out from now on. {_kept(removal)}")
 
 
 def _kept(removal: Removal) -> str:
@@ -125,7 +128,7 @@ def _kept(removal: Removal) -> str:
 @with_parameters
 def include(*, folder: str) -> ResponseReturnValue:
     site.include(folder)
-    return _back()
+    return _to_admin()
 
 
 @routes.post("/forget")
@@ -134,41 +137,31 @@ def forget(
     *, offline: bool = False, missing: bool = False, folder: str | None = None
 ) -> ResponseReturnValue:
     forgotten = library.forget(offline=offline, missing=missing, folder=folder)
-    return _back(f"Forgot {counted(forgotten, 'photo')}.")
+    return _to_admin(f"Forgot {counted(forgotten, 'photo')}.")
 
 
 @routes.post("/reindex")
 @with_parameters
-def reindex(*, subject: bool = False, page: str = "admin") -> ResponseReturnValue:
+def reindex(*, subject: bool = False) -> ResponseReturnValue:
     site.reindex(subject)
-    return _back(page=page)
+    return back()
 
 
 @routes.post("/train")
 @with_parameters
 def train(*, reset: bool = False) -> ResponseReturnValue:
     site.train(reset)
-    return _back()
+    return _to_admin()
 
 
 @routes.post("/cancel")
-@with_parameters
-def cancel(*, page: str = "admin") -> ResponseReturnValue:
+def cancel() -> ResponseReturnValue:
     site.jobs.cancel()
     site.jobs.wait(timeout=2)  # so that the page we return to shows it stopped
-    return _back(page=page)
+    return back()
 
 
-def _back(notice: str | None = None, page: str = "admin") -> ResponseReturnValue:
+def _to_admin(notice: str = "") -> ResponseReturnValue:
     if notice:
         flash(printable(notice.strip()))
-    if page == "search":  # the one that the form was sent from
-        query = (request.referrer or "").partition("?")[2]
-        return redirect(f"{url_for('search.results')}?{query}", 303)
-    pages = {
-        "home": "home.index",
-        "duplicates": "duplicates.review",
-        "export": "duplicates.export",
-        "check": "check.result",
-    }
-    return redirect(url_for(pages.get(page, ".index")), 303)
+    return redirect(url_for(".index"), 303)

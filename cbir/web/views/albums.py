@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import Blueprint, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from cbir.albums import LONGEST_NAME, SELECTION
@@ -11,6 +11,7 @@ from cbir.records import Album, Photo
 from cbir.web.parameters import with_parameters
 from cbir.web.presenters import ticks
 from cbir.web.presenters.tiles import Tile
+from cbir.web.responses import back
 from cbir.web.site import library
 
 routes = Blueprint("albums", __name__, url_prefix="/albums")
@@ -64,13 +65,13 @@ def tick(*, album: str, photo: int) -> ResponseReturnValue:
     """For browsers without scripts."""
     albums = library.albums
     (albums.remove if photo in albums.ids(album) else albums.add)(album, [photo])
-    return redirect(f"{_last_page()}#photo-{photo}", 303)
+    return back(f"#photo-{photo}")
 
 
 @routes.post("/done")
 def done() -> ResponseReturnValue:
     library.albums.make_current(SELECTION)
-    return redirect(_last_page(), 303)
+    return back()
 
 
 @routes.post("/fill")
@@ -108,8 +109,3 @@ def delete(*, album: str) -> ResponseReturnValue:
 
 def _cover(album: Album) -> Photo | None:
     return library.photo(library.albums.examples(album.name)[0]) if album.photos else None
-
-
-def _last_page() -> str:
-    """One of ours, since requests from other sites do not get this far."""
-    return request.referrer or url_for("home.index")

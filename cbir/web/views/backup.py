@@ -1,15 +1,11 @@
 """A copy of the library file as a download, and the page that shows it being made."""
 
-from datetime import date
-from typing import IO
-
 from flask import Blueprint, Response, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from cbir.web import backups
 from cbir.web.presenters.activity import activity
-from cbir.web.responses import as_download
-from cbir.web.site import library, site
+from cbir.web.site import site
 
 routes = Blueprint("backup", __name__, url_prefix="/admin/backup")
 
@@ -33,26 +29,17 @@ def progress() -> ResponseReturnValue:
     headers = {"Cache-Control": "no-store"}  # or Back would ask for the file again
     if job.state == "done":
         headers["Refresh"] = f"0; url={url_for('.file')}"
-    elif job.state in ("waiting", "running"):
+    elif job.is_active:
         headers["Refresh"] = "1"
     return render_template("backup.html", job=job), headers
 
 
 @routes.get("/file")
 def file() -> Response:
-    return _as_backup(site.backup.take())
+    return backups.download(site.backup.take())
 
 
 @routes.post("/cancel")
 def cancel() -> ResponseReturnValue:
     site.backup.cancel()
     return redirect(url_for("admin.index"), 303)
-
-
-def download() -> Response:
-    """For programs, which simply wait."""
-    return _as_backup(backups.temporary_copy(library))
-
-
-def _as_backup(copy: IO[bytes]) -> Response:
-    return as_download(copy, f"cbir-{date.today()}.db")

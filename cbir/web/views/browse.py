@@ -48,7 +48,7 @@ def photos(
     )
 
 
-@routes.get("/photos/<int(max=999999999):id>")
+@routes.get("/photos/<int:id>")
 @with_parameters
 def photo(id: int, *, raw: int = 0) -> str:
     return render_template(
@@ -59,7 +59,7 @@ def photo(id: int, *, raw: int = 0) -> str:
     )
 
 
-@routes.post("/photos/<int(max=999999999):id>/reveal")
+@routes.post("/photos/<int:id>/reveal")
 def reveal(id: int) -> tuple[str, int]:
     if not file_manager.is_offered():
         raise Forbidden("The file manager opens only for a browser on the machine that runs cbir.")

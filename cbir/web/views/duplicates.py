@@ -1,6 +1,6 @@
 """The pages for reviewing duplicates and exporting the list of spare files."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from flask import Blueprint, Response, flash, redirect, render_template, url_for
@@ -10,17 +10,15 @@ from cbir.duplicates.reasons import sentence
 from cbir.errors import BadOption, NotFound
 from cbir.text import printable
 from cbir.web.parameters import with_parameters
-from cbir.web.presenters.folder_names import distinct_names
 from cbir.web.presenters.templating import link
 from cbir.web.responses import as_picture
 from cbir.web.site import library, site
 
 routes = Blueprint("duplicates", __name__, url_prefix="/duplicates")
 routes.add_app_template_global(sentence)
-routes.add_app_template_global(distinct_names)
 
 PAGE = 20
-OVERLAPS = 5
+OVERLAPS = 3  # few enough to leave the first group in sight
 FULL_SIDE = 8192  # a phone's browser shows no larger picture
 
 
@@ -68,7 +66,7 @@ def group(
     return render_template("group.html", group=found, left=left, right=right, view=view)
 
 
-@routes.get("/photos/<int(max=999999999):id>")
+@routes.get("/photos/<int:id>")
 def full_size(id: int) -> Response:
     return as_picture(library.preview(id, FULL_SIDE), lasting=False)
 
@@ -84,8 +82,8 @@ def find() -> ResponseReturnValue:
 def choose(
     *,
     to: str,
-    photos: list[int] = [],  # noqa: B006
-    among: list[int] = [],  # noqa: B006
+    photos: Sequence[int] = (),
+    among: Sequence[int] = (),
     folder: str = "",
     over: str | None = None,
     offset: int = 0,

@@ -1,8 +1,9 @@
 """The first page, and the note on running work that every page shows."""
 
-from flask import Blueprint, redirect, render_template, url_for
+from flask import Blueprint, redirect, render_template
 from flask.typing import ResponseReturnValue
 
+from cbir.web.presenters.templating import own_root
 from cbir.web.presenters.tiles import tiles
 from cbir.web.site import SAMPLE_PREFIX, library, site
 
@@ -23,7 +24,7 @@ def index() -> str:
 @routes.post("/try")
 def try_sample() -> ResponseReturnValue:
     (site.sample or site).reindex()
-    return redirect(url_for(".index") + ("" if site.is_sample else f"{SAMPLE_PREFIX[1:]}/"), 303)
+    return redirect(f"{own_root().rstrip('/')}{SAMPLE_PREFIX}/", 303)
 
 
 @routes.get("/activity")

@@ -12,20 +12,20 @@ routes = Blueprint("pictures", __name__)
 QUERY_SIDE = 1024
 
 
-@routes.get("/photos/<int(max=999999999):id>/thumbnail")
+@routes.get("/photos/<int:id>/thumbnail")
 def thumbnail(id: int) -> Response:
     """Pages add the file's digest as `v`, so a changed photo has a new address."""
     return as_picture(library.thumbnail(id), lasting="v" in request.args)
 
 
-@routes.get("/photos/<int(max=999999999):id>/preview")
+@routes.get("/photos/<int:id>/preview")
 def preview(id: int) -> Response:
     jpeg = library.preview(id)
     # The thumbnail that stands in for an unplugged drive must not outlast the drive's return.
     return as_picture(jpeg, lasting="v" in request.args and jpeg != library.thumbnail(id))
 
 
-@routes.get("/photos/<int(max=999999999):id>/original")
+@routes.get("/photos/<int:id>/original")
 def original(id: int) -> Response:
     photo = library.photo(id)
     try:

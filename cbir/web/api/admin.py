@@ -3,13 +3,13 @@
 from flask import Blueprint, Response, g
 
 from cbir.browsing import check_limit
+from cbir.web import backups
 from cbir.web.parameters import with_parameters
 from cbir.web.presenters.activity import activity
 from cbir.web.responses import as_json, as_started, fields
 from cbir.web.site import library, site
-from cbir.web.views import backup
 
-routes = Blueprint("upkeep", __name__)
+routes = Blueprint("admin", __name__)
 
 
 @routes.get("/status")
@@ -49,4 +49,7 @@ def forget(*, offline: bool = False, missing: bool = False, folder: str | None =
     return as_json({"forgotten": library.forget(offline=offline, missing=missing, folder=folder)})
 
 
-routes.add_url_rule("/backup", "backup", with_parameters(backup.download), methods=["POST"])
+@routes.post("/backup")
+@with_parameters
+def backup() -> Response:
+    return backups.download(backups.temporary_copy(library))
