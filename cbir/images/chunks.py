@@ -5,8 +5,11 @@ import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from io import BytesIO
+from typing import IO
 
 from cbir.images import spaces
+
+MOST_CHUNKS = 100_000  # in one file: enough for the largest PNG that we read, in chunks of 8 KB
 
 _PNG_SIGNATURE_BYTES = 8
 _FRAME_BYTES = 12  # around a PNG chunk's content: length and type before, checksum after
@@ -16,7 +19,7 @@ _TRANSPARENCY_BYTES = {0: range(2, 3), 2: range(6, 7), _PALETTE: range(257)}  # 
 _SIDE_CHUNKS = (b"acTL", b"cICP", b"eXIf", b"iCCP", b"sRGB")
 _TEXT_CHUNKS = (b"tEXt", b"zTXt", b"iTXt")
 _TEXTS = (b"XML:com.adobe.xmp", b"Raw profile type exif")  # which may state the orientation
-_LARGEST_UNPACKED = 1 << 24  # bytes
+_LARGEST_UNPACKED = 1 << 26  # bytes
 _WEBP_HEADER_BYTES = 12
 # Where the width lies, its bits, the bits from there to the height, and what both count from.
 _WEBP_SIZES = {b"VP8 ": (26, 14, 16, 0), b"VP8L": (21, 14, 14, 1), b"VP8X": (24, 24, 24, 1)}
@@ -79,17 +82,26 @@ def is_sound(chunk: memoryview) -> bool:
     return zlib.crc32(chunk[4:-4]) == int.from_bytes(chunk[-4:])
 
 
+def webp_chunks(file: IO[bytes]) -> Iterator[tuple[bytes, int]]:
+    """Each chunk's type, and the size of its content, at which the file then stands."""
+    at = _WEBP_HEADER_BYTES
+    for _ in range(MOST_CHUNKS):
+        file.seek(at)
+        kind, size = file.read(4), int.from_bytes(file.read(4), "little")
+        if not kind.rstrip().isalnum():
+            break
+        yield kind, size
+        at += 8 + size + size % 2
+
+
 def whole_webp(data: bytes) -> tuple[bytes, set[bytes]]:
     """A WebP up to the end of its last whole chunk, and the types of its chunks."""
-    at, kinds = _WEBP_HEADER_BYTES, set()
-    while kind := data[at : at + 4]:
-        size = int.from_bytes(data[at + 4 : at + 8], "little")
-        if at + 8 + size > len(data) or not kind.rstrip().isalnum():
-            break
-        kinds.add(kind)
-        at += 8 + size + size % 2
-    size_field = (at - 8).to_bytes(4, "little")
-    return b"RIFF" + size_field + data[8:at].ljust(at - 8, b"\0"), kinds
+    file, end, kinds = BytesIO(data), _WEBP_HEADER_BYTES, set()
+    for kind, size in webp_chunks(file):
+        if end + 8 + size <= len(data):
+            kinds.add(kind)
+            end += 8 + size + size % 2
+    return b"RIFF" + (end - 8).to_bytes(4, "little") + data[8:end].ljust(end - 8, b"\0"), kinds
 
 
 def webp_size(data: bytes) -> tuple[int, int]:

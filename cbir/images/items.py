@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from io import BytesIO
 from typing import IO
 
@@ -33,20 +34,37 @@ class Items:
         self.types: dict[int, bytes] = {}
         self.tiles: list[int] = []  # of the primary picture, row by row
         self.thumbnails: list[int] = []  # of the primary picture
-        self._properties: dict[int, list[tuple[bytes, bytes]]] = defaultdict(list)
+        self._of_others: set[int] = set()  # the metadata of maps and other pictures
         size = next((size for kind, size in boxes(file) if kind == b"meta"), 0)
         self._meta = meta = dict(children(file.read(min(size, _LARGEST_META))[VERSION_BYTES:]))
         self._end = file.tell()
         with suppress(LookupError):
             self.primary = int.from_bytes(meta[b"pitm"][VERSION_BYTES:])
             self.types.update(_types(meta[b"iinf"]))
-            for item, found in _properties(meta[b"iprp"]):
-                self._properties[item].append(found)
             for kind, item, targets in _references(meta[b"iref"]):
                 if kind == b"dimg" and item == self.primary:
                     self.tiles = targets
                 elif kind == b"thmb" and self.primary in targets:
                     self.thumbnails.append(item)
+                elif kind == b"cdsc" and self.primary not in targets:
+                    self._of_others.add(item)
+
+    @cached_property
+    def _properties(self) -> dict[int, list[tuple[bytes, bytes]]]:
+        by_item = defaultdict(list)
+        with suppress(LookupError):
+            for item, found in _associations(self._meta[b"iprp"]):
+                by_item[item].append(found)
+        return by_item
+
+    def metadata(self, file: IO[bytes], most_bytes: int) -> Iterator[tuple[bytes, bytes]]:
+        """The type and content of each block of EXIF or XMP that describes the primary picture."""
+        wanted = {item for item, kind in self.types.items() if kind in (b"Exif", b"mime")}
+        wanted -= self._of_others
+        for item, in_meta, extents in _locations(self._meta[b"iloc"]) if wanted else ():
+            if item in wanted and sum(length for _, length in extents) <= most_bytes:
+                source = BytesIO(self._meta[b"idat"]) if in_meta else file
+                yield self.types[item], b"".join(_read_at(source, *extent) for extent in extents)
 
     def profile(self, item: int | None = None) -> spaces.Profile:
         """An ICC profile rules over named colors, unless those are HDR, which it cannot hold."""
@@ -120,7 +138,8 @@ def _types(iinf: bytes) -> Iterator[tuple[int, bytes]]:
         yield number(file, 4 if entry[0] > 2 else 2), file.read(6)[2:]
 
 
-def _properties(iprp: bytes) -> Iterator[tuple[int, tuple[bytes, bytes]]]:
+def _associations(iprp: bytes) -> Iterator[tuple[int, tuple[bytes, bytes]]]:
+    """Each item with each of its properties, as the property's type and content."""
     parts = children(iprp)
     listed = children(dict(parts)[b"ipco"])
     for ipma in (content for kind, content in parts if kind == b"ipma"):
@@ -140,3 +159,26 @@ def _references(iref: bytes) -> Iterator[tuple[bytes, int, list[int]]]:
         file = BytesIO(reference)
         item, count = number(file, item_bytes), min(number(file, 2), len(reference))
         yield kind, item, [number(file, item_bytes) for _ in range(count)]
+
+
+def _locations(iloc: bytes) -> Iterator[tuple[int, bool, list[tuple[int, int]]]]:
+    """Each item, whether it lies inside the `meta` box, and its parts' offsets and lengths."""
+    file = BytesIO(iloc)
+    version = file.read(VERSION_BYTES)[0]
+    offset_size, length_size, base_size, index_size = (int(n, 16) for n in file.read(2).hex())
+    width = 4 if version > 1 else 2
+    file.read(width)  # the number of items
+    while file.tell() < len(iloc) and length_size:
+        item, method = number(file, width), number(file, 2 if version else 0)
+        file.read(2)  # which other file holds it
+        base = number(file, base_size)
+        extents = []
+        for _ in range(number(file, 2)):
+            file.read(index_size if version else 0)
+            extents.append((base + number(file, offset_size), number(file, length_size)))
+        yield item, method == 1, extents
+
+
+def _read_at(file: IO[bytes], offset: int, length: int) -> bytes:
+    file.seek(offset)
+    return file.read(length)

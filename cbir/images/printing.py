@@ -9,13 +9,12 @@ from PIL.ExifTags import Base as Tag
 
 from cbir.images import endings, jpeg, spaces
 from cbir.images.decoding import decode
-from cbir.images.segments import APP0, APP1, APP2, APP14, COMMENT, segment, segments
+from cbir.images.segments import APP0, APP1, APP2, APP14, APPS, COMMENT, segment, segments
 
 _LONGEST_SIDE = 65_500  # that libjpeg can write
 _QUALITY = 95
 _SRGB = 1  # EXIF's number for it
 _ONLY_PROFILE = b"ICC_PROFILE\0\1\1"  # part 1 of 1
-_METADATA = {*range(APP0, APP0 + 16), COMMENT}
 
 
 def for_printing(data: bytes, taken: datetime | None) -> bytes:
@@ -28,7 +27,7 @@ def for_printing(data: bytes, taken: datetime | None) -> bytes:
     coding, tables = [], []
     for marker, size in segments(file):
         content = file.read(size)
-        if marker not in _METADATA:
+        if marker not in APPS and marker != COMMENT:
             tables.append(segment(marker, content))
         elif (marker, content[:5]) in ((APP0, b"JFIF\0"), (APP14, b"Adobe")):
             coding.append(segment(marker, content))  # these say how the colors are coded

@@ -5,7 +5,8 @@ from io import SEEK_CUR
 from typing import IO
 
 APP0, APP1, APP2, APP13, APP14, COMMENT = 0xE0, 0xE1, 0xE2, 0xED, 0xEE, 0xFE
-START_OF_SCAN = 0xDA
+APPS = set(range(APP0, APP0 + 16))  # in which programs keep their metadata
+_START_OF_SCAN = 0xDA
 HEADER_BYTES = 4  # 0xFF, the marker and a length
 
 _MOST_SEGMENTS = 100_000  # far more than a picture has, and quick to pass over
@@ -26,7 +27,7 @@ def segments(file: IO[bytes]) -> Iterator[tuple[int, int]]:
             continue
         marker, size = header[1], max(int.from_bytes(header[2:]) - 2, 0)
         yield marker, size
-        if marker == START_OF_SCAN:
+        if marker == _START_OF_SCAN:
             break
         at += HEADER_BYTES + size
 

@@ -30,7 +30,10 @@ class ReadFacts(Reread[StoredFacts]):
     def queue_outdated(self, progress: Progress) -> None:
         """Find the photos whose name or sidecars are not those that their facts were read with."""
         with self.database.reading() as db:
-            unchecked = facts.unchecked_folders(db)
+            unchecked, failed = facts.unchecked_folders(db), facts.with_skipped_sidecar(db)
+        if failed:  # a sidecar can become readable with no change, as one in the cloud does
+            with self.database.writing() as db:
+                backlog.queue(db, self.name, failed)
         if unchecked:
             progress.begin("Looking for sidecars in folders", len(unchecked))
         for batch in in_batches(self._check, unchecked, 1, progress):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from cbir.metadata.dates import Date
 from cbir.metadata.facts import Facts
 from cbir.metadata.places import place_of
-from cbir.metadata.sidecars import find_sidecars, is_sidecar_name
+from cbir.metadata.sidecar_names import find_sidecars, is_sidecar_name
 
 if TYPE_CHECKING:
     from cbir.metadata.reading import each_embedded, embedded, read

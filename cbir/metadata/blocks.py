@@ -8,8 +8,8 @@ from typing import IO, ParamSpec
 from cbir.metadata import exif, iptc, xmp
 from cbir.metadata.facts import Facts
 
-MAX_BYTES = 8_000_000  # of one block or sidecar. An edit history takes XMP to a few megabytes.
-MAX_BLOCKS = 100_000  # in one file: enough for the largest PNG that we read, in chunks of 8 KB
+# Of one block or sidecar. An editor's masks and history take XMP to tens of megabytes.
+MAX_BYTES = 64_000_000
 
 P = ParamSpec("P")
 
@@ -39,8 +39,7 @@ def exif_facts(block: bytes) -> Facts:
 
 @forgiving
 def xmp_facts(block: bytes) -> Facts:
-    """What follows a packet's end is padding, or what is left of an older packet."""
-    return xmp.facts(block.partition(b"<?xpacket end")[0].rstrip(b"\0"))
+    return xmp.facts(block.rstrip(b"\0"))
 
 
 @forgiving

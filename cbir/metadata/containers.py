@@ -4,23 +4,27 @@ import re
 from collections.abc import Callable, Iterator
 from email.utils import parsedate
 from functools import partial
+from itertools import groupby
 from typing import IO
 
 from PIL.ExifTags import Base as Tag
 from PIL.TiffTags import UNDEFINED
 
-from cbir.images.chunks import png_text
+from cbir.images.chunks import MOST_CHUNKS, png_text, webp_chunks
+from cbir.images.segments import APP0, APP2, APP14, APPS, COMMENT, segments
 from cbir.metadata import blocks, dates, exif
-from cbir.metadata.blocks import MAX_BLOCKS, MAX_BYTES
+from cbir.metadata.blocks import MAX_BYTES
 from cbir.metadata.facts import Facts, decoded
 from cbir.records import DateSource
 
 _JPEG_EXIF = b"Exif\0"
 _JPEG_XMP = b"http://ns.adobe.com/xap/1.0/\0"
+# What does not fit one segment of 64 KB is a second packet, in parts.
+_JPEG_MORE_XMP = b"http://ns.adobe.com/xmp/extension/\0"
+_PACKET_ID_BYTES, _PART_HEADER_BYTES = 32, 40  # the id, the packet's length and the part's offset
 _JPEG_PHOTOSHOP = b"Photoshop 3.0\0"
-_COMMENT, _START_OF_SCAN = 0xFE, b"\xff\xda"
 # The segments of programs, but for the three that tell how the pixels are stored.
-_OF_PROGRAMS = {*range(0xE0, 0xF0)} - {0xE0, 0xE2, 0xEE}
+_OF_PROGRAMS = APPS - {APP0, APP2, APP14}
 _SAVED_FOR_WEB = b"Ducky"  # Photoshop's note of the quality
 _CLIPPING_PATH = re.compile(rb"8BIM(?:\x07[\xd0-\xff]|[\x08-\x0b])")  # among its resources
 _ENCODERS_COMMENT = re.compile(rb"JPEG|jpeg|GIMP|Photoshop|^Lavc|^AppleMark|^LEAD Tech")
@@ -30,28 +34,26 @@ _PNG_TEXTS_OF_THE_FILE = (b"software", b"date:", b"exif:", b"icc:", b"jpeg:")  #
 
 
 def jpeg(file: IO[bytes]) -> Iterator[Facts]:
-    file.seek(2, 1)
     resources = []  # Photoshop spreads them over as many segments as they need
-    comments, unknown = [], []
-    for _ in range(MAX_BLOCKS):
-        header = file.read(4)
-        if len(header) < 4 or header.startswith(_START_OF_SCAN):
-            break
-        size = max(int.from_bytes(header[2:]) - 2, 0)
-        if header[0] != 0xFF or header[1] in (0, 0xFF):  # a stray byte between two segments
-            file.seek(-3, 1)
-        elif header[1] == _COMMENT:
+    comments, extensions, unknown = [], [], []
+    for marker, size in segments(file):
+        if marker == COMMENT:
             comments.append(file.read(size))
-        elif header[1] not in _OF_PROGRAMS:
-            file.seek(size, 1)
+        elif marker not in _OF_PROGRAMS:
+            continue
         elif (segment := file.read(size)).startswith(_JPEG_EXIF):
             yield blocks.exif_facts(segment[len(_JPEG_EXIF) + 1 :])
         elif segment.startswith(_JPEG_XMP):
             yield blocks.xmp_facts(segment.removeprefix(_JPEG_XMP))
+        elif segment.startswith(_JPEG_MORE_XMP):
+            extensions.append(segment.removeprefix(_JPEG_MORE_XMP))
         elif segment.startswith(_JPEG_PHOTOSHOP):
             resources.append(segment.removeprefix(_JPEG_PHOTOSHOP))
         elif not segment.startswith(_SAVED_FOR_WEB):
             unknown.append(segment)
+    # Sorted by their headers, the parts of each packet come together and in order.
+    for _, parts in groupby(sorted(extensions), key=lambda part: part[:_PACKET_ID_BYTES]):
+        yield blocks.xmp_facts(b"".join(part[_PART_HEADER_BYTES:] for part in parts))
     if resources:
         yield blocks.iptc_facts(b"".join(resources))
     if comments:
@@ -63,7 +65,7 @@ def jpeg(file: IO[bytes]) -> Iterator[Facts]:
 def png(file: IO[bytes]) -> Iterator[Facts]:
     """Its text may also follow the pixels."""
     at, parsers, unknown = 8, dict(_PNG_TEXTS), []
-    for _ in range(MAX_BLOCKS):
+    for _ in range(MOST_CHUNKS):
         file.seek(at)
         size, kind = int.from_bytes(file.read(4)), file.read(4)
         if kind in (b"IEND", b""):
@@ -85,22 +87,16 @@ def png(file: IO[bytes]) -> Iterator[Facts]:
 
 
 def webp(file: IO[bytes]) -> Iterator[Facts]:
-    at = 12
-    for _ in range(MAX_BLOCKS):
-        file.seek(at)
-        kind, size = file.read(4), int.from_bytes(file.read(4), "little")
-        if not kind:
-            break
+    for kind, size in webp_chunks(file):
         if kind == b"EXIF":
             yield blocks.exif_facts(blocks.read(file, size))
         elif kind == b"XMP ":
             yield blocks.xmp_facts(blocks.read(file, size))
-        at += size + size % 2 + 8
 
 
 def gif(file: IO[bytes]) -> Iterator[Facts]:
-    if packet := file.read(_GIF_HEAD).partition(b"XMP DataXMP")[2]:
-        yield blocks.xmp_facts(packet.partition(b"\x01\xff\xfe")[0])
+    if start := file.read(_GIF_HEAD).partition(b"XMP DataXMP")[2]:
+        yield blocks.xmp_facts((start + file.read(MAX_BYTES)).partition(b"\x01\xff\xfe")[0])
 
 
 def tiff(file: IO[bytes]) -> Iterator[Facts]:

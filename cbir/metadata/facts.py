@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from cbir.metadata.dates import Date, best, ranked
 from cbir.metadata.remarks import Remarks
+from cbir.records import Skipped
 from cbir.text import UNPRINTABLE
 
 # Far more than people write. They keep a faulty file from swelling the library.
@@ -37,6 +38,7 @@ class Facts:
     rights: str | None = None
     # All else that one block says. A scan has no use for it, so it may be a generator.
     remarks: Remarks = field(default=(), compare=False)
+    skipped_sidecar: Skipped | None = field(default=None, compare=False)  # its name, and why
 
     @property
     def date(self) -> Date | None:

@@ -3,17 +3,17 @@
 import errno
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from io import BufferedReader, BytesIO
 from itertools import islice
 from typing import IO
 
-from cbir.errors import BadPicture
 from cbir.images import files, formats
-from cbir.metadata import blocks, boxes, containers, names, places, raw, takeout, xmp
+from cbir.metadata import blocks, boxes, containers, name_dates, places, raw, takeout, xmp
 from cbir.metadata.facts import Facts, merged
 from cbir.paths import AnyPath
+from cbir.records import Skipped
+from cbir.text import printable
 
 _SIGNATURE_BYTES = 64
 _MOST_SOURCES = 16  # blocks of metadata in one file, each of which may be large once unpacked
@@ -56,14 +56,17 @@ def read(path: AnyPath, sidecars: Iterable[str] = (), data: bytes | None = None)
     else:
         own = _embedded(BytesIO(data))
     # What is in an XMP sidecar was set to correct the file. Takeout only repeats or adds to it.
-    corrections, additions = [], []
+    corrections: list[Facts] = []
+    additions: list[Facts] = []
+    skipped = None
     for sidecar in sidecars:
-        text = _sidecar_bytes(os.path.join(folder, sidecar))
-        if sidecar.lower().endswith(".xmp"):
-            corrections.append(blocks.forgiving(xmp.facts)(text, "sidecar"))
-        else:
-            additions.append(blocks.forgiving(takeout.facts)(text))
-    return _settled([*corrections, *own, *additions, Facts(dates=names.dates_in(name))])
+        try:
+            found = _sidecar_facts(os.path.join(folder, sidecar))
+            (corrections if _is_xmp(sidecar) else additions).append(found)
+        except Exception as error:  # parsers raise almost anything
+            skipped = Skipped(sidecar, _reason(error))
+    facts = _settled([*corrections, *own, *additions, Facts(dates=name_dates.dates_in(name))])
+    return replace(facts, skipped_sidecar=skipped) if skipped else facts
 
 
 def _embedded(file: IO[bytes]) -> list[Facts]:
@@ -81,10 +84,23 @@ def _embedded(file: IO[bytes]) -> list[Facts]:
     return found
 
 
-def _sidecar_bytes(path: str) -> bytes:
-    with suppress(OSError, BadPicture), files.regular_file(path) as (file, size):
-        return blocks.read(file, size)
-    return b""
+def _sidecar_facts(path: str) -> Facts:
+    with files.regular_file(path) as (file, size):
+        if size > blocks.MAX_BYTES:
+            raise ValueError(f"it is larger than {blocks.MAX_BYTES // 10**6} MB")
+        text = file.readall()
+    if not text:
+        return Facts()
+    return xmp.facts(text, "sidecar") if _is_xmp(path) else takeout.facts(text)
+
+
+def _is_xmp(sidecar: str) -> bool:
+    return sidecar.lower().endswith(".xmp")
+
+
+def _reason(error: Exception) -> str:
+    cause = printable(getattr(error, "strerror", None) or str(error)).rstrip(".")
+    return f"This sidecar could not be read ({cause}). Its photo lacks the date and tags in it."
 
 
 def _settled(sources: list[Facts]) -> Facts:

@@ -9,12 +9,13 @@ from cbir.metadata.dates import Date, ranked
 from cbir.metadata.facts import Facts, merged
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_TAKEOUTS_KEYS = {"photoTakenTime", "creationTime", "geoData", "geoDataExif"}
 
 
 def facts(text: bytes) -> Facts:
     """Its `title` is the file's name and its `creationTime` is the upload's, so neither counts."""
     record = json.loads(text)
-    if not {"photoTakenTime", "creationTime", "geoData", "geoDataExif"} & record.keys():
+    if not isinstance(record, dict) or _TAKEOUTS_KEYS.isdisjoint(record):
         return Facts()  # another program's file
     caption = record.get("description")
     own = Facts(

@@ -39,16 +39,21 @@ _FACE_NAMES = (
 _GAIN_MAP = "{http://ns.adobe.com/hdr-gain-map/"  # is compared as a part of the picture
 # "38,42.5N" and "38,42,30N" by the standard; "-9.14" from programs that do not follow it.
 _COORDINATE = re.compile(r"(-?)([\d.]+)(?:,([\d.]+))?(?:,([\d.]+))?\s*([NSEW]?)")
+_MOST_TAGS = 3_000_000  # each takes about 100 bytes of memory, however short it is
 
 
 class _PlainTreeBuilder(TreeBuilder):
     def doctype(self, *_: object) -> None:
-        raise ValueError("XMP has no document type, whose entities could swell or name files")
+        raise ValueError("XMP has no document type")  # whose entities could swell, or name files
 
 
 def facts(packet: bytes, capture_source: DateSource = "xmp") -> Facts:
+    """Raises `ParseError` or `ValueError` if the packet is broken."""
+    if packet.count(b"<") > _MOST_TAGS:
+        raise ValueError(f"it has more than {_MOST_TAGS:,} tags")
     parser = XMLParser(target=_PlainTreeBuilder())
-    parser.feed(packet.lstrip())
+    # What follows a packet's end is padding, or what is left of an older packet.
+    parser.feed(packet.partition(b"<?xpacket end")[0].lstrip())
     tree: Element = parser.close()
     properties = _properties(tree)
 

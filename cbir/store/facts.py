@@ -1,5 +1,6 @@
 """What a photo's metadata, sidecars and name say, as it is stored."""
 
+import os
 from sqlite3 import Connection
 from typing import NamedTuple, Self
 
@@ -26,10 +27,12 @@ class StoredFacts(NamedTuple):
     caption: str | None = None
     rating: int | None = None
     facts_stamp: int | None = None
+    skipped_sidecar: bytes | None = None
+    sidecar_fault: str | None = None
 
     @classmethod
     def of(cls, facts: metadata.Facts, file_time: int, stamp: int) -> Self:
-        date, captured = facts.date, facts.captured
+        date, captured, skipped = facts.date, facts.captured, facts.skipped_sidecar
         return cls(
             taken=seconds(date.time) if date else file_time,
             date_source=date.source if date else "file",
@@ -46,6 +49,8 @@ class StoredFacts(NamedTuple):
             caption=facts.caption,
             rating=facts.rating or None,
             facts_stamp=stamp,
+            skipped_sidecar=os.fsencode(skipped.path) if skipped else None,
+            sidecar_fault=skipped.reason if skipped else None,
         )
 
 
@@ -64,6 +69,10 @@ def stamps_in(db: Connection, folder: int) -> list[tuple[int, bytes, int | None]
     """The id, name and stamp of each photo."""
     query = "SELECT id, name, facts_stamp FROM photos WHERE folder = ? AND missing_since IS NULL"
     return db.execute(query, [folder]).fetchall()
+
+
+def with_skipped_sidecar(db: Connection) -> list[int]:
+    return [id for (id,) in db.execute("SELECT id FROM photos WHERE skipped_sidecar IS NOT NULL")]
 
 
 def note_check(db: Connection, folder: int, sidecars: int | None) -> None:

@@ -177,6 +177,16 @@ def test_an_implausible_date_gives_way_to_the_next(text):
     assert embedded(saved(exif=exif(text, DateTime="2020:01:02 03:04:05"))).date.source == "saved"
 
 
+def test_xmp_is_read_past_a_jpeg_segment_and_a_gifs_head():
+    packet = xmp(dc_source="x" * 100_000, dc_subject=["last"])
+    jpeg = saved(xmp=xmp(xmp_Rating=4))
+    for at in (0, 60_000):  # each is put first, so they end up out of order
+        header = b"http://ns.adobe.com/xmp/extension/\0" + b"A" * 32 + len(packet).to_bytes(4)
+        jpeg = with_segment(0xE1, header + at.to_bytes(4) + packet[at : at + 60_000], jpeg)
+    assert embedded(jpeg) == Facts(keywords=("last",), rating=4)
+    assert embedded(saved("GIF") + b"XMP DataXMP" + packet + b"\1\xff\xfe").keywords == ("last",)
+
+
 def test_iptc_is_read_in_both_encodings():
     records = iptc(
         (55, b"19850600"),

@@ -1,7 +1,7 @@
 import pytest
 
 from cbir.metadata import find_sidecars
-from cbir.metadata.names import dates_in
+from cbir.metadata.name_dates import dates_in
 
 LONG = "A_very_long_name_that_a_screenshot_tool_gave_to_it"
 
@@ -26,6 +26,9 @@ LONG = "A_very_long_name_that_a_screenshot_tool_gave_to_it"
         ("Oma 5.3.1985.jpg", "1985-03-05"),
         ("2019-03-05_1920x1080.png", "2019-03-05"),
         ("1985-07 Algarve 3.jpg", "1985-07"),
+        ("scan 25-03-2019.jpg", "2019-03-25"),
+        ("scan 03.25.2019.jpg", "2019-03-25"),
+        ("scan 05-03-2019.jpg", None),
         ("IMG_2019.jpg", None),
         ("P1010203.jpg", None),
         ("wallpaper_1920x1200.jpg", None),

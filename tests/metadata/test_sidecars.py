@@ -4,7 +4,7 @@ from datetime import datetime
 import pytest
 
 from cbir import metadata
-from cbir.metadata.blocks import MAX_BYTES
+from cbir.metadata import blocks
 from tests.metadata.test_embedded import saved
 from tests.tagged import LISBON, SYDNEY, exif, takeout, xmp
 
@@ -68,7 +68,7 @@ def test_a_sidecar_may_be_saved_again_by_a_text_editor(tmp_path, encoding):
 BAD = {
     "cut off": ("xmp", CORRECTION[:-20]),
     "entities": ("xmp", b'<!DOCTYPE x [<!ENTITY e "text">]>' + xmp(dc_subject=["&e;"])),
-    "huge": ("xmp", CORRECTION + b" " * MAX_BYTES),
+    "too many tags": ("xmp", CORRECTION + b"<" * 3_000_000),
     "deep xml": ("xmp", b"<a>" * 100_000 + b"</a>" * 100_000),
     "no numbers": ("xmp", xmp(xmp_Rating="inf", exif_GPSLatitude="1.2.3N", exif_GPSLongitude="1E")),
     "deep json": ("json", b"[" * 100_000),
@@ -83,6 +83,25 @@ BAD = {
 def test_a_bad_sidecar_costs_only_its_own_facts(tmp_path, kind):
     tags = exif("2002:01:01 10:00:00", LISBON)
     assert read(tmp_path, sidecars=dict([BAD[kind]]), exif=tags) == read(tmp_path, exif=tags)
+
+
+def test_a_large_sidecar_is_read_up_to_the_limit(tmp_path, monkeypatch):
+    sidecars = {"xmp": xmp(dc_source="x" * 9_000_000, xmp_Rating=4)}
+    assert read(tmp_path, sidecars=sidecars).rating == 4
+    monkeypatch.setattr(blocks, "MAX_BYTES", 8_000_000)
+    assert "larger than 8 MB" in read(tmp_path, sidecars=sidecars).skipped_sidecar.reason
+
+
+@pytest.mark.usefixtures("_no_workers")
+def test_a_broken_sidecar_is_listed_until_it_is_mended(library, tmp_path):
+    (folder := tmp_path / "photos").mkdir()
+    read(folder, sidecars={"xmp": CORRECTION[:-20], "json": b"[1]"})
+    for _ in range(2):
+        ((path, reason),) = library.index(folder).skipped
+        assert (path, "line 1" in reason) == (str(folder / "a.jpg.xmp"), True)
+    assert (library.skipped(), library.status().skipped) == ([(path, reason)], 1)
+    (folder / "a.jpg.xmp").write_bytes(CORRECTION)
+    assert (library.index().skipped, library.photo(1).keywords) == ([], ["Été"])
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")

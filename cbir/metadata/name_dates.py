@@ -10,6 +10,7 @@ from cbir.metadata.dates import Date
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _MONTH = r"(?P<month>0[1-9]|1[0-2])"
 _DAY = r"(?P<day>0[1-9]|[12]\d|3[01])"
+_LATE_DAY = r"(?P<day>1[3-9]|2\d|3[01])"
 # "_101112", "-10-11-12", "101112345" with milliseconds, " at 3.04.05 PM", " um 10.11.12"
 _CLOCK = (
     r"(?:[-_T]?|\s(?:\D{1,6}\s)?)(?P<hour>[01]\d|2[0-4]|\d(?=[-_.:h]))(?P<tick>[-_.:h]?)"
@@ -24,6 +25,9 @@ _SPELLINGS = [
         # Only with dots, and in Telegram's exports, is the day sure to come first.
         rf"(?<![\d.])(?P<day>0?[1-9]|[1-3]\d)\.(?P<month>0?[1-9]|1[0-2])\.{_YEAR}{_END}",
         rf"@{_DAY}-{_MONTH}-{_YEAR}{_END}",
+        # With other signs, only a day above 12 shows which comes first.
+        rf"(?<!\d){_LATE_DAY}(?P<gap>[-_]){_MONTH}(?P=gap){_YEAR}{_END}",
+        rf"(?<!\d){_MONTH}(?P<gap>[-_.]){_LATE_DAY}(?P=gap){_YEAR}{_END}",
         rf"^{_YEAR}-{_MONTH}(?![-_.]?\d)",
     )
 ]
