@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self, Unpack
 
 from cbir.browsing import Browser
 from cbir.errors import NotFound, Unavailable
-from cbir.indexing import relocation, roots, runs
+from cbir.indexing import forgetting, relocation, roots, runs
 from cbir.jobs import Progress
 from cbir.paths import AnyPath, absolute
 from cbir.records import (
@@ -204,7 +204,7 @@ class Library:
         self, offline: bool = False, missing: bool = False, folder: AnyPath | None = None
     ) -> int:
         """Drop what is kept of offline or missing photos, all or a folder's, and count them."""
-        return roots.forget(self._database, offline, missing, folder)
+        return forgetting.forget(self._database, offline, missing, folder)
 
     def backup(self, file: AnyPath, progress: Progress | None = None) -> None:
         """Write a whole, checked copy of the library to a new file, even while it is in use."""

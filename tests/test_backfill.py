@@ -11,7 +11,7 @@ from cbir.jobs import Progress
 from cbir.methods import COLOR, METHODS
 from cbir.store import settings
 from tests.pictures import save, scene
-from tests.test_indexing import After, found
+from tests.scans import After, found
 
 pytestmark = pytest.mark.changes_photos
 
@@ -42,6 +42,7 @@ def test_retraining_changes_pattern_only_and_only_when_complete(indexed, photos,
         assert indexed.search(photos / name, by="pattern").matches[0].distance == 0
 
 
+@pytest.mark.usefixtures("_no_workers")
 def test_the_built_in_patterns_can_be_had_back(indexed):
     before = everything(indexed)
     indexed.train()
@@ -68,6 +69,7 @@ def test_retraining_needs_photos(library):
         library.train()
 
 
+@pytest.mark.usefixtures("_no_workers")
 def test_vectors_of_another_version_are_never_searched(indexed, monkeypatch):
     before = found(indexed)
     newer = replace(COLOR, descriptor=replace(COLOR.descriptor, version=99))
@@ -83,6 +85,7 @@ def test_vectors_of_another_version_are_never_searched(indexed, monkeypatch):
         indexed.index()
 
 
+@pytest.mark.usefixtures("_no_workers")
 def test_photos_that_an_older_reader_got_wrong_are_read_again(indexed, photos, tmp_path):
     drive = save(scene(30).convert("F"), tmp_path / "usb" / "scan.tif").parent
     indexed.index(drive)

@@ -11,7 +11,7 @@ from cbir.jobs import Progress
 from tests.pictures import save, scene
 from tests.scans import After, counts, found, ids
 
-pytestmark = pytest.mark.changes_photos
+pytestmark = [pytest.mark.changes_photos, pytest.mark.usefixtures("_no_workers")]
 
 
 def test_a_rescan_reads_only_new_and_changed_files(indexed, photos, decoded):

@@ -26,6 +26,7 @@ def test_a_file_that_lacks_its_decoder_is_tried_again(library, tmp_path, monkeyp
     assert counts(library.index()) == {"added": 1}
 
 
+@pytest.mark.usefixtures("_no_workers")
 def test_a_bad_file_is_listed_and_tried_again_only_when_it_changes(indexed, photos, decoded):
     (photos / "bad.jpg").write_text("no picture")
     (photos / "0.jpg").write_bytes(b"")
@@ -37,6 +38,7 @@ def test_a_bad_file_is_listed_and_tried_again_only_when_it_changes(indexed, phot
     assert counts(indexed.index()) == {"unchanged": 11, "added": 1}
 
 
+@pytest.mark.usefixtures("_no_workers")
 def test_a_read_error_loses_nothing_and_is_tried_at_every_scan(indexed, photos, monkeypatch):
     def fail(*_):
         raise OSError(errno.EIO, "Input/output error")
@@ -65,6 +67,7 @@ def test_a_file_that_crashes_its_decoder_is_skipped_for_good(library, photos, mo
 
 
 @posix_only
+@pytest.mark.usefixtures("_no_workers")
 def test_a_bad_file_that_is_mended_with_its_size_and_time_is_read(indexed, photos):
     file = save(scene(20), photos / "late.jpg")
     whole = file.read_bytes()

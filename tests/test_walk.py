@@ -60,7 +60,7 @@ def test_what_is_not_the_users_photos_is_passed_over(library, tmp_path):
         "Catalog Previews.lrdata/0/a.jpg",
     ]:
         save(scene(0), tmp_path / "all" / name, format="JPEG")
-    for name in ("film.mp4", "a.xmp", "a.AAE", "Thumbs.db"):
+    for name in ("film.mp4", "film.xmp", "a.AAE", "Thumbs.db"):
         (tmp_path / "all" / name).write_text("no picture")
     assert counts(library.index(tmp_path / "all")) == {"added": 2}
     assert set(ids(library)) == {tmp_path / "all" / name for name in wanted}

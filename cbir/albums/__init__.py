@@ -150,7 +150,8 @@ def _checked_name(name: str) -> str:
 
 def _create(db: Connection, name: str) -> str:
     """The name of an album, which is made if it is new."""
-    name = albums.find(db, _checked_name(name)) or _checked_name(name)
+    name = _checked_name(name)
+    name = albums.find(db, name) or name
     albums.create(db, name)
     return name
 

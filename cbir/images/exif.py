@@ -41,6 +41,11 @@ def tags_in(tiff: bytes) -> Tags:
     return tags_of(carrier)
 
 
+def as_tiff(header: bytes) -> bytes:
+    """The start of a RAW file with TIFF's magic number. Some differ from a TIFF only in that."""
+    return (b"II*\0" if header.startswith(b"II") else b"MM\0*") + header[4:]
+
+
 def _names_adobe_rgb(exif: Image.Exif) -> bool:
     """Cameras embed no profile. They say "uncalibrated", and give the index of DCF's option."""
     with suppress(Exception):  # a broken directory below must not cost us the orientation

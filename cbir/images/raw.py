@@ -66,17 +66,11 @@ def _preview(raw: rawpy.RawPy, data: bytes, side: int) -> Decoded | None:
             return _of_pixels(preview.data)
         decoded = jpeg.decode(preview.data, side)
         # It is in the color space that the camera was set to, and may leave that unsaid.
-        profile = decoded.profile or decoded.tags.space or _header_tags(data).space
+        profile = decoded.profile or decoded.tags.space
+        profile = profile or exif.tags_in(exif.as_tiff(data[:_HEADER_BYTES])).space
         return replace(decoded, profile=profile)
     return None
 
 
 def _of_pixels(pixels: np.ndarray) -> Decoded:
     return of_image(Image.fromarray(pixels.squeeze()), "RAW")  # one channel if it is monochrome
-
-
-def _header_tags(data: bytes) -> exif.Tags:
-    """Most RAW files begin like EXIF, some under another magic number."""
-    header = data[:_HEADER_BYTES]
-    magic = b"II*\0" if header.startswith(b"II") else b"MM\0*"
-    return exif.tags_in(magic + header[4:])

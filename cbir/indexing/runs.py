@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from cbir.indexing import roots, vector_sets
+from cbir.indexing import forgetting, roots, vector_sets
 from cbir.indexing.backfill import backfill
 from cbir.indexing.facts import ReadFacts
 from cbir.indexing.reader import Reader
@@ -28,7 +28,7 @@ def index(
         reader = Reader(workers, vector_sets.descriptors(database))
         read_pictures, read_facts = ReadPictures(database, reader), ReadFacts(database)
         report = Scan(database, reader, progress).run(tops)
-        roots.tidy(database)
+        forgetting.tidy(database)
         read_facts.queue_outdated(progress)
         backfill(database, read_facts, progress)
         backfill(database, read_pictures, progress)

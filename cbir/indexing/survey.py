@@ -154,19 +154,18 @@ class _Surveyor:
     def _compare_files(self, listing: Listing, stored: StoredFolder | None) -> None:
         fresh = self._fresh_names(listing, stored) if stored else sorted(listing.pictures)
         self._found.unchanged += len(listing.pictures) - len(fresh)
-        has_news = False
+        has_files_to_read = False
         for name in fresh:
             file = File(listing.key, listing.mount, name)
-            size, modified, _, changed = listing.pictures[name]
             failure = self._failures.get(file.key)
-            if failure and failure[2:] == (size, modified, changed):
+            if failure and failure.stands_for(listing.pictures[name]):
                 self._found.recovered.discard(file.key)
             else:
                 (self._links if name in listing.links else self._found.fresh).append(file)
-                has_news = True
+                has_files_to_read = True
         if stored:
             # A photo that arrives under a new name may have other facts, as with new sidecars.
-            is_checked = not has_news and stored.sidecars == folder_stamp(listing.sidecars)
+            is_checked = not has_files_to_read and stored.sidecars == folder_stamp(listing.sidecars)
             sidecars = stored.sidecars if is_checked else None
             now = stored._replace(mount=listing.mount, offline=False, sidecars=sidecars)
             self._set_state(listing.key, stored, now)

@@ -11,6 +11,7 @@ from PIL.ExifTags import GPS, GPSTAGS, IFD, TAGS
 from PIL.ExifTags import Base as Tag
 from PIL.TiffImagePlugin import ImageFileDirectory_v2 as Directory
 
+from cbir.images.exif import as_tiff
 from cbir.metadata import dates, maker_notes, remarks
 from cbir.metadata.dates import Date
 from cbir.metadata.facts import Facts, camera_name, decoded
@@ -51,8 +52,8 @@ def directory(tiff: IO[bytes], group: int | None = None, offset: int | None = No
     """The directory at an offset, or else the first one. A broken one is empty."""
     tiff.seek(0)
     header = tiff.read(16)
-    if _BIG_TIFF not in header[2:4]:  # some RAW formats differ from TIFF only in the magic number
-        header = (b"II*\0" if header.startswith(b"II") else b"MM\0*") + header[4:8]
+    if _BIG_TIFF not in header[2:4]:
+        header = as_tiff(header[:8])
     with suppress(Exception):  # broken EXIF raises almost anything
         tags = Directory(header, group=group)
         tiff.seek(offset or tags.next)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from cbir.paths import from_key
 from cbir.records import Skipped
 from cbir.store import settings
+from cbir.store.files import StampValues
 
 _DECODERS = "skipping decoders"  # the version of the reading code that skipped them
 # A sidecar's fault is stored with its photo's other facts, and so is renewed with them.
@@ -25,6 +26,10 @@ class Failure(NamedTuple):
     size: int | None = None
     modified: int | None = None
     changed: int | None = None
+
+    def stands_for(self, stamp: StampValues) -> bool:
+        size, modified, _, changed = stamp
+        return (size, modified, changed) == (self.size, self.modified, self.changed)
 
 
 def failures(db: Connection) -> dict[bytes, Failure]:

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from cbir.indexing import roots
+from cbir.indexing import forgetting
 from tests.albums.checks import BOOK, listed
 from tests.pictures import save, scene
 from tests.scans import unplug
@@ -41,7 +41,7 @@ def test_a_missing_photo_stays_marked_and_comes_back_anywhere(
 ):
     kept = (photos / "trip" / "9.jpg").rename(tmp_path / "9.jpg")
     if loss == "purged":
-        monkeypatch.setattr(roots, "MISSING_DAYS", -1)
+        monkeypatch.setattr(forgetting, "MISSING_DAYS", -1)
     indexed.index()
     indexed.forget(missing=loss == "forgotten")
     assert indexed.status().missing == (loss == "missing")
