@@ -20,7 +20,8 @@ _SHORTHANDS = {
     rf"(?<!\d)({_YEAR})[年년]": r" \1 ",
 }
 # These sets hold English words, and then folded ones of other widely spoken languages.
-_OF = {"of", "de", "del"}  # between a month and its year
+_DE = {"de", "del"}
+_OF = {"of", *_DE}  # between a month and its year
 _TO = {"to", "until", "till", "through", "-", "\u2013", "bis", "a", "tot"}
 _AND = {"and", "or", "und", "et", "y", "e"}
 _PREPOSITIONS = _OF | {"in", "at", "from", "near", "to", "during", "between"}
@@ -81,7 +82,8 @@ def _first_period(typed: list[str]) -> _Found | None:
         parts.remove(year := years[0])
         if not parts:
             start = at - 2 if _word(typed, at - 1) in _OF else at - 1
-            if month := _month(typed, start):
+            ends_name = start == at - 1 and _word(typed, start - 1) in _DE  # "Rio de Janeiro 2019"
+            if not ends_name and (month := _month(typed, start)):
                 return _Found(f"{year}-{month:02}", start, at + 1)
             return _Found(year, at, at + 1)
         month = int(parts[0]) if _MONTH.fullmatch(parts[0]) else vocabulary.month_named(parts[0])

@@ -124,6 +124,7 @@ def test_bad_filters_are_refused(named, filters):
         ("dog in lagos, portugal March 2019", ("dog", "dog", "2019-03", "Lagos, Portugal")),
         ("photos from 3/2019", ("", "", "2019-03", None)),
         ("Hund in München Lisboa", ("Hund in München", "Hund München", None, "Lisboa")),
+        ("Rio de Janeiro 2019", ("Rio de Janeiro", "Rio Janeiro", "2019", None)),
         ("nice sunset", ("nice sunset", "nice sunset", None, None)),
         ("Nice sunset", ("Nice sunset", "Nice sunset", None, None)),
         ("dog in nice hat", ("dog in nice hat", "dog nice hat", None, None)),
