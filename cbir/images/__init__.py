@@ -1,6 +1,6 @@
 """Bytes in, upright sRGB picture out. This is the only place where a picture is opened."""
 
-from cbir.images.decoding import decode, from_pillow
+from cbir.images.decoding import decode, decode_at, from_pillow
 from cbir.images.encoding import open_thumbnail, thumbnail, to_jpeg
 from cbir.images.files import digest, file_digest, is_placeholder, read
 from cbir.images.formats import EXTENSIONS, is_picture_name
@@ -13,6 +13,7 @@ __all__ = [
     "VERSION",
     "Picture",
     "decode",
+    "decode_at",
     "digest",
     "file_digest",
     "from_pillow",

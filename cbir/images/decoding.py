@@ -1,6 +1,7 @@
 """Choosing the decoder. Each is imported when its first file comes."""
 
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from io import BytesIO
 from pkgutil import resolve_name
@@ -27,6 +28,11 @@ _DECODERS = {
 
 def decode(data: bytes, side: int = SIDE) -> Picture:
     """The picture in a file's bytes, reduced to `side`. Raises `BadPicture` with the reason."""
+    return next(decode_at(data, side))
+
+
+def decode_at(data: bytes, side: int, *larger: int) -> Iterator[Picture]:
+    """That picture, and then at larger sides too if all its pixels had to be decoded anyway."""
     limits.admit_file(len(data))
     if not data:
         raise BadPicture("The file is empty. Restore it from a backup, or delete it.")
@@ -38,7 +44,10 @@ def decode(data: bytes, side: int = SIDE) -> Picture:
         )
     limits.relax_pillow()
     try:
-        return _decode_as(format, data, side).normalized(side)
+        decoded = _decode_as(format, data, side)
+        yield decoded.normalized(side)
+        if decoded.image.size == decoded.size:
+            yield from map(decoded.normalized, larger)
     except CbirError:
         raise
     except Exception as error:  # decoders raise almost anything
