@@ -18,6 +18,8 @@ run: export CBIR_PHOTOS = $(value PHOTOS)
 run: $(VENV)/.run
 	@$(BIN)/cbir serve $${CBIR_PHOTOS:+"$$CBIR_PHOTOS"} $(ARGS)
 
+# The tests start hundreds of processes, which would each compile the package without its bytecode.
+test: export PYTHONDONTWRITEBYTECODE =
 test: lint
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
