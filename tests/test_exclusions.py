@@ -9,6 +9,7 @@ import pytest
 from cbir.records import Exclusion
 from tests.pictures import save, scene
 from tests.scans import counts, posix_only, unplug
+from tests.wine import ON_WINE
 
 pytestmark = [pytest.mark.changes_photos, pytest.mark.usefixtures("_no_workers")]
 
@@ -92,7 +93,8 @@ def test_it_holds_on_both_drives_when_a_copy_is_added(library, photos, secret, t
 
 @pytest.mark.parametrize("name", ["backup/2021/Secret", "2021/Secret (1)", "Copy of secret"])
 def test_a_copy_is_left_out_until_it_is_included(library, photos, secret, decoded, name):
-    copy = shutil.copytree(secret, photos / name)
+    copier = shutil.copy if ON_WINE else shutil.copy2  # Wine keeps no time of creation
+    copy = shutil.copytree(secret, photos / name, copy_function=copier)
     assert (counts(library.index()), decoded) == ({"unchanged": 12}, [])
     assert Exclusion(str(copy), True, str(secret)) in library.status().exclusions
     library.include(copy)
