@@ -1,0 +1,1 @@
+"""What words, text, the timeline, albums, choices, `check` and an upgrade cost, by every way in."""
