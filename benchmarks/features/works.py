@@ -65,15 +65,15 @@ def _searching(title, **options):
 def _album(title, name):
     return [
         Work(
-            f"Open an album of {title}",
+            f"Open {title}",
             lambda library, _: library.albums.entries(name, limit=500),
             f"album {name}",
             f"/api/albums/entries?album={name}&limit=500",
             f"/albums/show?album={name}",
         ),
-        _browsing(f"Browse in an album of {title}", album=name),
+        _browsing(f"Browse in {title}", album=name),
         Work(
-            f"Add to an album of {title}",
+            f"Add to {title}",
             lambda library, given: library.albums.add(name, [given.photo]),
             f"album {name} --add {{photo}}",
             f"POST /api/albums/add?album={name}&photos={{photo}}",
@@ -81,10 +81,16 @@ def _album(title, name):
     ]
 
 
+def _in_turns(library, given):
+    library.search(words=given.scene)
+    library.search(given.photo, copies_first=True)
+
+
 WORKS = [
     _searching("Search by a photo, to compare with", photo="{photo}"),
     _searching("Search by words", words="{scene}"),
     _searching("Search by words, among a common word's photos", words="{scene}", text="{common}"),
+    Work("Search by words, then for a photo and its copies", _in_turns),
     Work("The search box: words, year and place", None, page="/find?q={scene} {year} in {place}"),
     _browsing("Text: a common word", text="{common}"),
     _browsing("Text: two common words", text="{common} {second}"),
@@ -94,12 +100,13 @@ WORKS = [
     _browsing("Timeline: a month", cursor="{year}-06"),
     _browsing("Timeline: a place in a year", place="{place}", when="{year}"),
     _browsing("Timeline: a quarter of the library in one folder", folder="{root}/Phone"),
-    *_album("10", "Small"),
-    *_album("10,000", "Large"),
-    _searching("More like an album of 10,000", like_album="Large"),
-    Work(
-        "List the albums", lambda library, _: [*library.albums], "album", "/api/albums", "/albums"
+    *_album("an album of 10", "Small"),
+    *_album("a large album", "Large"),
+    _browsing("Text: a common word in an album of 10", text="{common}", album="Small"),
+    _searching("More like a large album", like_album="Large")._replace(
+        page="/albums/similar?album=Large"
     ),
+    Work("List the albums", None, "album", "/api/albums", "/albums"),
     Work(
         "List duplicates",
         lambda library, _: library.duplicates.groups(limit=20),

@@ -23,6 +23,11 @@ ORDERS = {
 FEW = 5000  # photos: so many are sorted, or counted by month, in the time of a search
 _ALL_TIME = 1 << (63 - ID_BITS)  # seconds either side of 1970, which hold every `taken`
 _IN_ALBUM = "IN (SELECT photo FROM album_entries WHERE album = ?)"
+# With the id on the left, a match's row is read only if it passes the tests of ids and has others.
+_MATCHES = (
+    f"(SELECT photo_text AS text, rowid AS key, rowid & {ID_MASK} AS id FROM photo_text)"
+    " LEFT JOIN photos USING (id)"
+)
 
 Conditions = dict[str, list[Any]]  # SQL, with the values of its parameters
 
@@ -93,7 +98,7 @@ def _rows(
     ordering = f"ORDER BY {column} {direction}, id {direction}"
     if subset.match and order == "taken":
         source, conditions = _from_matches(subset, start, descending)
-        ordering, start = f"ORDER BY photo_text.rowid {direction}", None
+        ordering, start = f"ORDER BY key {direction}", None
     elif subset.match and _ids_if_few(db, Subset(match=subset.match)) is not None:
         source, conditions = _from_matches(subset)
     else:
@@ -143,9 +148,9 @@ def _from_matches(
     if start:
         key = (start.value << ID_BITS) + start.id
         low, high = (low, min(high, key - 1)) if descending else (max(low, key + 1), high)
-    return f"photo_text CROSS JOIN photos ON id = photo_text.rowid & {ID_MASK}", _tests(subset) | {
-        "photo_text MATCH ?": [subset.match],
-        "photo_text.rowid BETWEEN ? AND ?": [low, high],
+    return _MATCHES, _tests(subset) | {
+        "text MATCH ?": [subset.match],
+        "key BETWEEN ? AND ?": [low, high],
     }
 
 
