@@ -101,6 +101,7 @@ class Library:
         for photo in self.browse(limit=1).photos:
             with suppress(NotFound, Unavailable):
                 self.search(photo.id, copies_first=True)
+                self.search(words="a photo")
 
     def profile(self, query: PictureSource, region: Region | None = None) -> Profile:
         """A picture's color histogram and its entropy."""

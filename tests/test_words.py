@@ -151,3 +151,12 @@ def test_the_command_line_says_what_it_downloads_and_searches(indexed, hub, caps
     found = json.loads(run("search", "--words", "a dog", "-k", "3", "--json").out)
     assert [match["id"] for match in found["matches"]] == ids(expected)
     assert found["strong"] == expected.strong
+
+
+def test_words_and_pictures_keep_each_others_rows_in_memory(indexed, tiny_model, monkeypatch):
+    indexed.index(subject=tiny_model)
+    indexed.warm_up()
+    monkeypatch.setattr("cbir.search.memory.BUDGET", indexed._engine._memory.nbytes)
+    monkeypatch.delattr("cbir.store.window.between")  # through which all rows reach memory
+    assert indexed.search(words="a dog").compared == 12
+    assert indexed.search(1, copies_first=True).compared == 12

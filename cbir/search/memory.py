@@ -207,10 +207,14 @@ class _Cache:
 
 
 class Memory:
-    """Vectors and their layouts, within `BUDGET`. Only what one search needs can exceed that."""
+    """Vectors and their layouts, within `BUDGET`. Only what one search needs can exceed that.
+
+    A model's vectors come on top, or words and pictures would keep pushing each other's out.
+    """
 
     def __init__(self) -> None:
         self._caches: dict[str, _Cache] = {}
+        self._model_caches: dict[str, _Cache] = {}
         self._search_began = 0.0
         self._lock = threading.Lock()
 
@@ -221,10 +225,11 @@ class Memory:
             return []
         with self._lock:
             self._search_began = time.perf_counter()
-            cache = self._caches.get(method.name)
+            caches = self._model_caches if method.model else self._caches
+            cache = caches.get(method.name)
             if cache is None or cache.vector_set.id != vector_set.id:
-                cache = _Cache(vector_set, method.descriptor.dtype, self._make_room)
-                self._caches[method.name] = cache
+                make_room = (lambda *_: None) if method.model else self._make_room
+                cache = caches[method.name] = _Cache(vector_set, method.descriptor.dtype, make_room)
         return cache.blocks(db, low, high)
 
     @property
