@@ -26,6 +26,7 @@ _ADVANTAGES: dict[int, str] = {
     Advantage.TAGS: "has other tags of its own",
     Advantage.APPENDIX: "has further data after its picture",
     Advantage.ORIENTATION: "is turned or mirrored",
+    Advantage.SPOT: "differs in one spot, as after a retouch",
     Advantage.SMALL_PRINT: "may differ in small print",
     Advantage.UNPROVEN: "may hold detail that the other lacks",
 }

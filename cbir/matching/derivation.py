@@ -15,18 +15,15 @@ from PIL import Image, ImageChops
 from cbir.descriptors.planes import tiled, turned_image
 from cbir.images import Picture
 from cbir.images.resaving import JpegSettings
+from cbir.matching import retouching
+from cbir.matching.cosines import ACROSS, BLOCK, DOWN, coefficients, whole_blocks
 from cbir.matching.difference import gray_strip, likeliest_filter, resized_like, slope
 from cbir.measures.base import Array
 
-_BLOCK = 8
 _MOST_BLOCKS = 8_000  # an even sample of this many settles every figure here
-_COSINES = np.cos(np.pi / _BLOCK * np.outer(range(_BLOCK), np.arange(_BLOCK) + 0.5))
-_COSINES /= np.linalg.norm(_COSINES, axis=1, keepdims=True)
-_TRANSFORM = np.kron(_COSINES, _COSINES).T.astype(np.float32)
-_DOWN, _ACROSS = np.divmod(np.arange(_BLOCK**2), _BLOCK)
-_COARSE = _DOWN + _ACROSS <= 3  # the frequencies that every way of resizing leaves alone
+_COARSE = DOWN + ACROSS <= 3  # the frequencies that every way of resizing leaves alone
 # The share of each frequency that a slight blur takes, for each square pixel of its variance.
-_LOSS_BY_BLUR = 2 * np.pi**2 * (_DOWN**2 + _ACROSS**2) / (2 * _BLOCK) ** 2
+_LOSS_BY_BLUR = 2 * np.pi**2 * (DOWN**2 + ACROSS**2) / (2 * BLOCK) ** 2
 # The turn that undoes each EXIF orientation. Blocks and steps belong to the pixels as stored.
 _AS_STORED = {2: 1, 3: 3, 4: 2, 5: 4, 6: 5, 7: 7, 8: 6}
 
@@ -38,8 +35,6 @@ _STRONG = 2  # steps, and as many levels; compression drops or inflates a weaker
 _COARSE_STEPS = (_SMALLEST_STEP, 6, 12)  # the larger a step, the more noise its multiples outlast
 _CHANCE = 3  # standard errors
 _NEAR_EQUAL = 2  # two decoders, or two orders of resizing, can differ by this much
-_CRISPER = 1.6  # how much more of a hard edge one way of resizing can keep than another
-_RETOUCHED = 2  # detail lost in one block; true copies show none, rounding aside
 _VISIBLE = 6  # a smaller change in one spot is not worth a word
 _SPOT = 0.03  # of the blocks that show anything; another source changes a tenth of them or more
 
@@ -60,7 +55,8 @@ class Derivation:
         self._upright, self._source = file.image, source
         self._settings = settings
         step = 0 if file.lossless else _USUAL_STEP
-        self._steps = np.array(settings.tables[0] if settings else [step] * _BLOCK**2, np.float32)
+        tables = np.array(settings.tables if settings else [[step] * BLOCK**2], np.float32)
+        self._steps, self._color_steps = tables[0], tables[-1]
 
     @cached_property
     def resized(self) -> Image.Image:
@@ -72,6 +68,16 @@ class Derivation:
         return turned_image(self._upright, self._turn)
 
     @cached_property
+    def _resized_as_stored(self) -> Image.Image:
+        return turned_image(self.resized, self._turn)
+
+    @cached_property
+    def _remade(self) -> Image.Image:
+        """The source, resized and saved as the file was."""
+        source = self._resized_as_stored
+        return self._settings.resaved(source) if self._settings else source
+
+    @cached_property
     def _own(self) -> Array:
         return _coefficients(self._file, self._file.size)
 
@@ -79,7 +85,7 @@ class Derivation:
     def _theirs(self) -> Array:
         size = self._file.size
         if self._source.width >= self._upright.width:
-            return _coefficients(turned_image(self.resized, self._turn), size)
+            return _coefficients(self._resized_as_stored, size)
         source = turned_image(self._source, self._turn)  # enlarging all of it would be slow
         return _coefficients(source, size, likeliest_filter(source, self._file))
 
@@ -117,19 +123,14 @@ class Derivation:
             self.noise() <= limits.noise
             and self.blur <= limits.blur
             and not self.spreads_less(limits.spread)
-            and self.lost_in_a_spot() <= _RETOUCHED
         )
 
     def spreads_less(self, limit: float) -> bool:
         return self.spread is not None and self.spread < limit
 
-    def lost_in_a_spot(self) -> float:
-        """The most fine detail that a block surely has and the source lacks, as after a retouch."""
-        size, source = self._file.size, turned_image(self.resized, self._turn)
-        own, theirs = (_coefficients(image, size, sampled=False) for image in (self._file, source))
-        sure = np.maximum(np.abs(own) - self._steps / 2, 0)
-        sure, found = (np.linalg.norm(each[:, ~_COARSE], axis=1) for each in (sure, theirs))
-        return float((sure - _CRISPER * found).max())
+    def is_retouched(self) -> bool:
+        steps = self._steps, self._color_steps
+        return retouching.is_retouched(self._file, self._resized_as_stored, self._remade, steps)
 
     def source_shows_its_steps(self) -> bool:
         """Whether the source's coefficients gather at multiples of the file's steps.
@@ -177,28 +178,21 @@ class Derivation:
         if self._unreproduced.max() <= _VISIBLE:
             return False
         gray = np.asarray(self._file.convert("L"))
-        showing = tiled(np.maximum, gray, _BLOCK) - tiled(np.minimum, gray, _BLOCK) > _VISIBLE
+        showing = tiled(np.maximum, gray, BLOCK) - tiled(np.minimum, gray, BLOCK) > _VISIBLE
         return bool(np.count_nonzero(self._unreproduced) <= _SPOT * showing.sum())
 
     @cached_property
     def _unreproduced(self) -> Array:
-        """The largest difference in each block between the file and the source, saved alike."""
-        source = turned_image(self.resized, self._turn)
-        remade = self._settings.resaved(source) if self._settings else source
-        errors = np.asarray(ImageChops.difference(remade.convert("L"), self._file.convert("L")))
-        whole_blocks = np.pad(errors, [(0, -side % _BLOCK) for side in errors.shape])
-        return tiled(np.maximum, whole_blocks, _BLOCK)
+        """The largest difference in each block between the file and the remade source."""
+        errors = ImageChops.difference(self._remade.convert("L"), self._file.convert("L"))
+        return tiled(np.maximum, whole_blocks(np.asarray(errors)), BLOCK)
 
 
 def _coefficients(
-    image: Image.Image,
-    size: tuple[int, int],
-    filter: Image.Resampling = Image.Resampling.NEAREST,
-    sampled: bool = True,
+    image: Image.Image, size: tuple[int, int], filter: Image.Resampling = Image.Resampling.NEAREST
 ) -> Array:
-    """A row of 64 for each block of brightness, at that size; if large, from every so many rows."""
-    columns, rows = size[0] // _BLOCK, size[1] // _BLOCK
-    tops = range(0, rows * _BLOCK, _BLOCK * (sampled * rows * columns // _MOST_BLOCKS + 1))
-    strips = np.stack([gray_strip(image, size, range(top, top + _BLOCK), filter) for top in tops])
-    blocks = strips[..., : columns * _BLOCK].reshape(-1, _BLOCK, columns, _BLOCK).swapaxes(1, 2)
-    return np.asarray(blocks.reshape(-1, _BLOCK**2) @ _TRANSFORM)
+    """Of the brightness at that size; if that is large, of every so many rows of blocks."""
+    columns, rows = size[0] // BLOCK, size[1] // BLOCK
+    tops = range(0, rows * BLOCK, BLOCK * (rows * columns // _MOST_BLOCKS + 1))
+    strips = [gray_strip(image, size, range(top, top + BLOCK), filter) for top in tops]
+    return coefficients(np.vstack(strips)[:, : columns * BLOCK])

@@ -89,7 +89,7 @@ def likeliest_filter(source: Image.Image, target: Image.Image) -> Image.Resampli
     height = min(2 * _TILE, target.height)
     top = int(np.convolve(busyness, np.ones(height), "valid").argmax())
     rows = range(top, top + height)
-    wanted = gray_strip(target, target.size, rows)
+    wanted = gray_strip(target, target.size, rows).astype(np.float32)
     return min(
         Image.Resampling,
         key=lambda filter: np.abs(gray_strip(source, target.size, rows, filter) - wanted).sum(),
@@ -99,10 +99,10 @@ def likeliest_filter(source: Image.Image, target: Image.Image) -> Image.Resampli
 def gray_strip(
     image: Image.Image, size: tuple[int, int], rows: range, filter: Image.Resampling = _NEAREST
 ) -> Array:
-    """These rows of the picture as it would be at that size. The others cost nothing."""
+    """These rows of the picture as it would be at that size, in uint8. The others cost nothing."""
     top, bottom = (row * image.height / size[1] for row in (rows.start, rows.stop))
     strip = image.resize((size[0], len(rows)), filter, (0, top, image.width, bottom))
-    return plane(strip.convert("L"))
+    return np.asarray(strip.convert("L"))
 
 
 def _coarse_error(first: Image.Image, second: Image.Image) -> float:

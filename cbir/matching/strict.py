@@ -205,6 +205,8 @@ class _Pair:
         # Clipped ringing spoils the figures of a page, and no figure would show one digit.
         if self._first.is_page:
             return advantages if forward.is_reproduced() else advantages | Advantage.SMALL_PRINT
+        if forward.is_retouched():
+            advantages |= Advantage.SPOT
         if forward.source_shows_its_steps():
             advantages |= Advantage.SOURCE
         if not forward.is_within(_limits_if_reduced(forward.detail())):
@@ -222,7 +224,8 @@ def _is_resaved(file: Version, derivation: Derivation, reverse: Derivation) -> b
         return False
     if file.is_page:
         return derivation.is_reproduced() and not derivation.spreads_less(_SPREAD_IN_PAGE)
-    return derivation.spread is not None and derivation.is_within(_RESAVED)
+    fits = derivation.spread is not None and derivation.is_within(_RESAVED)
+    return fits and not derivation.is_retouched()
 
 
 def _limits_if_reduced(detail: float) -> Limits:

@@ -18,6 +18,7 @@ class Advantage(IntFlag):
 
     UNPROVEN = auto()  # it may hold more: nothing shows that it was made from the other
     SMALL_PRINT = auto()  # a page, in which a changed digit could hide in the noise
+    SPOT = auto()  # one place differs, so either of the two was retouched
     ORIENTATION = auto()
     APPENDIX = auto()  # bytes after the picture, such as a sound or a second picture
     TAGS = auto()  # any fact that has no name of its own here
