@@ -17,14 +17,15 @@ from cbir.images import Picture
 from cbir.images.resaving import JpegSettings
 from cbir.matching import retouching
 from cbir.matching.cosines import ACROSS, BLOCK, DOWN, coefficients, whole_blocks
-from cbir.matching.difference import gray_strip, likeliest_filter, resized_like, slope
+from cbir.matching.difference import slope
+from cbir.matching.resizing import Filter, likeliest_filter, resized
 from cbir.measures.base import Array
 
 _MOST_BLOCKS = 8_000  # an even sample of this many settles every figure here
 _COARSE = DOWN + ACROSS <= 3  # the frequencies that every way of resizing leaves alone
 # The share of each frequency that a slight blur takes, for each square pixel of its variance.
 _LOSS_BY_BLUR = 2 * np.pi**2 * (DOWN**2 + ACROSS**2) / (2 * BLOCK) ** 2
-# The turn that undoes each EXIF orientation. Blocks and steps belong to the pixels as stored.
+# The turn that undoes each EXIF orientation.
 _AS_STORED = {2: 1, 3: 3, 4: 2, 5: 4, 6: 5, 7: 7, 8: 6}
 
 _USUAL_STEP = 10  # for WebP, HEIC and AVIF, whose steps are not known: as in a JPEG of quality 75
@@ -51,43 +52,37 @@ class Derivation:
     """A file beside a possible source, which lies the same way up and may have any size."""
 
     def __init__(self, file: Picture, settings: JpegSettings | None, source: Image.Image) -> None:
-        self._turn = _AS_STORED.get(file.orientation, 0)
-        self._upright, self._source = file.image, source
+        # Blocks and steps belong to the pixels as they are stored.
+        turn = _AS_STORED.get(file.orientation, 0)
+        self.file, self._source = turned_image(file.image, turn), turned_image(source, turn)
         self._settings = settings
         step = 0 if file.lossless else _USUAL_STEP
         tables = np.array(settings.tables if settings else [[step] * BLOCK**2], np.float32)
         self._steps, self._color_steps = tables[0], tables[-1]
 
     @cached_property
+    def _filter(self) -> Filter:
+        return likeliest_filter(self._source, self.file, self._steps)
+
+    @cached_property
     def resized(self) -> Image.Image:
-        """The source at the file's size."""
-        return resized_like(self._source, self._upright)
-
-    @cached_property
-    def _file(self) -> Image.Image:
-        return turned_image(self._upright, self._turn)
-
-    @cached_property
-    def _resized_as_stored(self) -> Image.Image:
-        return turned_image(self.resized, self._turn)
+        """The source at the size of `file`, and lying as that does."""
+        return resized(self._source, self.file.size, self._filter)
 
     @cached_property
     def _remade(self) -> Image.Image:
         """The source, resized and saved as the file was."""
-        source = self._resized_as_stored
-        return self._settings.resaved(source) if self._settings else source
+        return self._settings.resaved(self.resized) if self._settings else self.resized
 
     @cached_property
     def _own(self) -> Array:
-        return _coefficients(self._file, self._file.size)
+        return self._sampled(self.file)
 
     @cached_property
     def _theirs(self) -> Array:
-        size = self._file.size
-        if self._source.width >= self._upright.width:
-            return _coefficients(self._resized_as_stored, size)
-        source = turned_image(self._source, self._turn)  # enlarging all of it would be slow
-        return _coefficients(source, size, likeliest_filter(source, self._file))
+        if self._source.width >= self.file.width:
+            return self._sampled(self.resized)
+        return self._sampled(self._source, self._filter)  # enlarging all of it would be slow
 
     @cached_property
     def _errors(self) -> Array:
@@ -130,7 +125,7 @@ class Derivation:
 
     def is_retouched(self) -> bool:
         steps = self._steps, self._color_steps
-        return retouching.is_retouched(self._file, self._resized_as_stored, self._remade, steps)
+        return retouching.is_retouched(self.file, self.resized, self._remade, steps)
 
     def source_shows_its_steps(self) -> bool:
         """Whether the source's coefficients gather at multiples of the file's steps.
@@ -162,8 +157,10 @@ class Derivation:
     def blur(self) -> float:
         """By how much the source is softer than the file: a blur's variance, in square pixels."""
         # No other filter reduces as crisply without sharpening.
-        source = turned_image(self._source.convert("L"), self._turn)
-        theirs = _coefficients(source, self._file.size, Image.Resampling.LANCZOS)
+        if self._filter == Image.Resampling.LANCZOS:
+            theirs = self._theirs
+        else:
+            theirs = self._sampled(self._source.convert("L"), Image.Resampling.LANCZOS)
         strong = (np.abs(theirs) > _STRONG * (self._steps + 1)) & (_LOSS_BY_BLUR > 0)
         if not strong.any():
             return 0
@@ -177,22 +174,20 @@ class Derivation:
         """Whether it gives the file but for a few blocks, as when one digit is another."""
         if self._unreproduced.max() <= _VISIBLE:
             return False
-        gray = np.asarray(self._file.convert("L"))
+        gray = np.asarray(self.file.convert("L"))
         showing = tiled(np.maximum, gray, BLOCK) - tiled(np.minimum, gray, BLOCK) > _VISIBLE
         return bool(np.count_nonzero(self._unreproduced) <= _SPOT * showing.sum())
 
     @cached_property
     def _unreproduced(self) -> Array:
         """The largest difference in each block between the file and the remade source."""
-        errors = ImageChops.difference(self._remade.convert("L"), self._file.convert("L"))
+        errors = ImageChops.difference(self._remade.convert("L"), self.file.convert("L"))
         return tiled(np.maximum, whole_blocks(np.asarray(errors)), BLOCK)
 
-
-def _coefficients(
-    image: Image.Image, size: tuple[int, int], filter: Image.Resampling = Image.Resampling.NEAREST
-) -> Array:
-    """Of the brightness at that size; if that is large, of every so many rows of blocks."""
-    columns, rows = size[0] // BLOCK, size[1] // BLOCK
-    tops = range(0, rows * BLOCK, BLOCK * (rows * columns // _MOST_BLOCKS + 1))
-    strips = [gray_strip(image, size, range(top, top + BLOCK), filter) for top in tops]
-    return coefficients(np.vstack(strips)[:, : columns * BLOCK])
+    def _sampled(self, image: Image.Image, filter: Filter = Image.Resampling.NEAREST) -> Array:
+        """The coefficients of its brightness at the file's size, from every so many rows."""
+        size = self.file.size
+        columns, rows = size[0] // BLOCK, size[1] // BLOCK
+        tops = range(0, rows * BLOCK, BLOCK * (rows * columns // _MOST_BLOCKS + 1))
+        strips = [resized(image, size, filter, range(top, top + BLOCK)) for top in tops]
+        return coefficients(np.vstack([one.convert("L") for one in strips])[:, : columns * BLOCK])

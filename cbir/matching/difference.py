@@ -24,8 +24,7 @@ class _Limit(NamedTuple):
 
 
 _TILE = 12  # pixels: about one letter of small type
-_NEAREST = Image.Resampling.NEAREST
-_MOST_COLUMNS = 512  # enough to tell the busy rows from the plain ones
+_WEIGHTS = 16  # the sum of those with which pictures are smoothed
 _TURN_SQUARE = (64, 64)  # enough to tell the eight turns apart
 _COARSER = 3  # at a third of their size, pictures lose most of their JPEG noise
 _THUMBNAIL_SHIFT = 1 / _COARSER  # a HEIC's own thumbnail lies up to one of its pixels off
@@ -70,58 +69,18 @@ def matching_turn(first: Image.Image, second: Image.Image) -> int | None:
     return turn if errors.max() <= _WORST_IN_PHOTO else None
 
 
-def resized_like(source: Image.Image, target: Image.Image) -> Image.Image:
-    """The source at the target's size, resized as the target seems to have been."""
-    if source.size == target.size:
-        return source
-    resized = source.resize(target.size, likeliest_filter(source, target))
-    # Dividing by a whole number pads an odd side, where resizing stretches it.
-    factor = round(source.width / target.width)
-    if factor > 1 and tuple(-(-side // factor) for side in source.size) == target.size:
-        return min(resized, source.reduce(factor), key=lambda one: _coarse_error(one, target))
-    return resized
-
-
-def likeliest_filter(source: Image.Image, target: Image.Image) -> Image.Resampling:
-    """The filter that best gives the target's busiest strip."""
-    columns = target.resize((min(target.width, _MOST_COLUMNS), target.height), _NEAREST)
-    busyness = np.abs(np.diff(plane(columns.convert("L")))).sum(axis=1)
-    height = min(2 * _TILE, target.height)
-    top = int(np.convolve(busyness, np.ones(height), "valid").argmax())
-    rows = range(top, top + height)
-    wanted = gray_strip(target, target.size, rows).astype(np.float32)
-    return min(
-        Image.Resampling,
-        key=lambda filter: np.abs(gray_strip(source, target.size, rows, filter) - wanted).sum(),
-    )
-
-
-def gray_strip(
-    image: Image.Image, size: tuple[int, int], rows: range, filter: Image.Resampling = _NEAREST
-) -> Array:
-    """These rows of the picture as it would be at that size, in uint8. The others cost nothing."""
-    top, bottom = (row * image.height / size[1] for row in (rows.start, rows.stop))
-    strip = image.resize((size[0], len(rows)), filter, (0, top, image.width, bottom))
-    return np.asarray(strip.convert("L"))
-
-
-def _coarse_error(first: Image.Image, second: Image.Image) -> float:
-    """Without the finest detail, where hard compression would favor the softer picture."""
-    one, other = (plane(image.convert("L").reduce(_COARSER)) for image in (first, second))
-    return float(np.abs(one - other).sum())
-
-
 class Difference:
     """Of two RGB pictures of one size."""
 
     def __init__(self, first: Image.Image, second: Image.Image) -> None:
         self._images = first, second
-        one, other = (_smoothed(plane(image.convert("L"))) for image in self._images)
-        self._mean, self._errors = (one + other) / 2, one - other
-        self._detail = self._mean - _smoothed(self._mean)
-        crispness = np.clip(slope(self._errors, self._detail), -_CRISPNESS, _CRISPNESS)
-        self._errors -= crispness * self._detail
-        self._noise = float(self._errors.std())
+        # Whole numbers are quicker, and stay exact: 16 times 255, for two pictures, fits.
+        one, other = (_weighted(np.asarray(image.convert("L"), np.int16)) for image in self._images)
+        self._mean = np.divide(one + other, 2 * _WEIGHTS, dtype=np.float32)
+        self._errors = np.divide(one - other, _WEIGHTS, dtype=np.float32)
+        detail = self._mean - _weighted(self._mean) / _WEIGHTS
+        self._errors -= np.clip(slope(self._errors, detail), -_CRISPNESS, _CRISPNESS) * detail
+        self._noise, self._detail = _deviation(self._errors), _deviation(detail)
 
     def is_rounding(self) -> bool:
         """Whether the pixels are equal but for the rounding of two decoders."""
@@ -134,7 +93,7 @@ class Difference:
         if page and scale < _SMALLEST_TEXT_SCALE and max(self._mean.shape) < _READABLE_SIDE:
             return False
         return (
-            self._noise < _NOISE_OVER_DETAIL * self._detail.std()
+            self._noise < _NOISE_OVER_DETAIL * self._detail
             and self._is_even(_WORST_IN_TEXT * max(scale, 0.5) if page else _WORST_IN_PHOTO)
             and not self._is_retouched()
         )
@@ -189,10 +148,15 @@ def _tiled(reduce: np.ufunc, planes: Array, side: int = _TILE) -> Array:
     return tiled(reduce, np.pad(planes, rest, "symmetric"), side)
 
 
-def _smoothed(pixels: Array) -> Array:
-    """By [1 2 1] / 4 both ways, which quiets JPEG's noise more than it does a stroke."""
+def _deviation(values: Array) -> float:
+    """As `std`, without its two copies of the values."""
+    return float(np.sqrt(max(np.vdot(values, values) / values.size - values.mean() ** 2, 0)))
+
+
+def _weighted(pixels: Array) -> Array:
+    """Sums by [1 2 1] both ways, which quiet JPEG's noise more than they do a stroke."""
     pixels = np.pad(pixels, 1, "edge")
     for _ in range(2):
         pixels = pixels[1:] + pixels[:-1]
         pixels = pixels[:, 1:] + pixels[:, :-1]
-    return pixels / 16
+    return pixels

@@ -17,7 +17,7 @@ from cbir.measures.base import Array
 # The excess that a block may have is a sum. `benchmarks.duplicates_retouches` shows what these
 # limits let through, and `benchmarks.duplicates_spares` what they hold back.
 _PER_STEP = 0.4  # of the mean's step; some encoders drop a coefficient that is just past half
-_TIMES_USUAL = 3  # times what the picture's other blocks have for as much detail
+_TIMES_USUAL = 3  # times what the other blocks have for as much detail, among up to a thousand
 _LEAK = 0.15  # for brightness, of the color's detail: clipping a pure color changes both
 _COLOR_ROUNDING = 6  # for color, which is rounded once more
 
@@ -37,7 +37,8 @@ class _Blocks(NamedTuple):
         """Whether any block has more excess than it may."""
         detail = self.detail + _GRAIN
         usual = np.quantile(self.excess / detail, _USUAL) * detail
-        return bool((self.excess > _PER_STEP * steps[0] + _TIMES_USUAL * usual + allowance).any())
+        times = max(_TIMES_USUAL, np.log10(detail.size))  # the largest of many is larger by chance
+        return bool((self.excess > _PER_STEP * steps[0] + times * usual + allowance).any())
 
 
 def is_retouched(

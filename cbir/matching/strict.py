@@ -15,8 +15,9 @@ from cbir.images.picture import fitted
 from cbir.images.resaving import JpegSettings
 from cbir.matching import holdings
 from cbir.matching.derivation import Derivation, Limits
-from cbir.matching.difference import Difference, resized_like
+from cbir.matching.difference import Difference
 from cbir.matching.pages import PAGE_SIDE, is_page
+from cbir.matching.resizing import resized, resized_like
 from cbir.matching.versions import NONE, Advantage, Comparison, are_two_shots, fit_one_burst
 
 VERSION = 4  # raise it when `compare` changes: remembered comparisons are then dropped
@@ -127,7 +128,7 @@ class _Pair:
         # Flattening loses the transparency, so neither can stand in for the other.
         if (first.alpha is None) != (second.alpha is None):
             return False
-        if not self._differ_by_noise(self._forward.resized, second.image):
+        if not self._differ_by_noise(self._forward.resized, self._forward.file):
             return False
         if first.alpha:
             source, target = turned_image(_on_black(first), _undoing(self._turn)), _on_black(second)
@@ -146,7 +147,7 @@ class _Pair:
 
     def _differ_by_noise(self, *pair: Image.Image) -> bool:
         size = _halved(pair[0].size, _MOST_COMPARED)
-        difference = Difference(*(image.resize(size, Image.Resampling.BOX) for image in pair))
+        difference = Difference(*(resized(image, size, Image.Resampling.BOX) for image in pair))
         scale = max(size) / max(self._first.picture.width, self._first.picture.height)
         return (
             difference.is_noise(self._first.is_page, scale)
@@ -172,7 +173,7 @@ class _Pair:
 
     def _have_equal_pixels(self) -> bool:
         first, second = self._first.picture, self._second.picture
-        return self._forward.resized.tobytes() == second.image.tobytes() and first.alpha == (
+        return self._forward.resized == self._forward.file and first.alpha == (
             second.alpha and turned_image(second.alpha, self._turn)
         )
 

@@ -14,8 +14,9 @@ from PIL.Image import Image
 from cbir.descriptors.planes import plane
 from cbir.descriptors.sketch import SKETCH
 from cbir.images.picture import fitted
-from cbir.matching.difference import Difference, resized_like
+from cbir.matching.difference import Difference
 from cbir.matching.pages import PAGE_SIDE, is_page
+from cbir.matching.resizing import resized_like
 from cbir.matching.versions import are_two_shots, best_first, fit_one_burst
 from cbir.measures.base import Array
 from cbir.methods import COPY
