@@ -155,8 +155,9 @@ def test_the_command_line_says_what_it_downloads_and_searches(indexed, hub, caps
 
 def test_words_and_pictures_keep_each_others_rows_in_memory(indexed, tiny_model, monkeypatch):
     indexed.index(subject=tiny_model)
-    indexed.warm_up()
+    indexed.search(1, copies_first=True)
     monkeypatch.setattr("cbir.search.memory.BUDGET", indexed._engine._memory.nbytes)
+    indexed.warm_up()
     monkeypatch.delattr("cbir.store.window.between")  # through which all rows reach memory
     assert indexed.search(words="a dog").compared == 12
     assert indexed.search(1, copies_first=True).compared == 12
