@@ -15,6 +15,8 @@ import pytest
 from cbir.cli import main
 from tests.pictures import save, scene
 
+pytestmark = pytest.mark.usefixtures("_no_workers")
+
 
 @pytest.fixture
 def cbir(capsys, library):
@@ -179,7 +181,6 @@ def test_a_search_imports_nothing_heavy(indexed, photos):
 
 
 @pytest.mark.changes_photos
-@pytest.mark.usefixtures("_no_workers")
 def test_a_moved_folder_is_relocated_by_the_command_that_index_gives(cbir, indexed, photos):
     indexed.exclude(photos / "trip")
     new = shutil.copytree(photos, photos.with_name("new place"))

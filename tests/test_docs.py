@@ -3,6 +3,7 @@
 import argparse
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -12,7 +13,9 @@ from pathlib import Path
 import pytest
 
 from cbir import Library, records
+from cbir.cli import main
 from cbir.cli.parser import build_parser
+from cbir.descriptors import pattern
 from cbir.search.options import OPTIONS
 from tests.manual import CHECKOUT, page, tabulated
 from tests.methods import MEASURE_NAMES
@@ -30,30 +33,41 @@ def examples(text, language):
 
 
 @pytest.fixture
-def run(photos, tmp_path):
-    """Runs a command for a user who has ~/Pictures, query.jpg and a folder of classes."""
+def _at_home(photos, tmp_path, monkeypatch):
+    """In the home of a user who has ~/Pictures, query.jpg and a folder of classes."""
     home = tmp_path / "home"
     shutil.copytree(photos, home / "Pictures")
     save(scene(3, (300, 225)), home / "query.jpg")
     for seed in range(4):
         save(scene(seed), home / "classes" / str(seed % 2) / f"{seed}.jpg")
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    environment = os.environ | {"HOME": str(home), "USERPROFILE": str(home), "PATH": path}
-    return lambda *command: subprocess.check_output(command, cwd=home, env=environment, text=True)
+    monkeypatch.chdir(home)
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("USERPROFILE", str(home))
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
 
 
-def test_the_python_examples_run(run):
-    output = run(sys.executable, "-c", "\n".join(examples(page("python.md"), "python")))
+@pytest.mark.usefixtures("_at_home")
+def test_the_python_examples_run():
+    script = "\n".join(examples(page("python.md"), "python"))
+    output = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert "compared 12 of 12" in output
     assert re.search(r"^same .*3\.jpg$", output, re.MULTILINE)
 
 
 @pytest.mark.skipif(not shutil.which("sh"), reason="needs a POSIX shell")
-def test_the_command_line_examples_run(run):
+@pytest.mark.usefixtures("_at_home", "_no_workers")
+def test_the_command_line_examples_run(capfd, monkeypatch):
+    monkeypatch.setattr(pattern, "_TRAINING_BLOCKS", 3000)
     readme = PAGES[0].read_text(encoding="utf-8")
     headline = [block for block in examples(readme, "sh") if block.startswith("cbir index")]
     assert headline
-    output = run("sh", "-ec", "".join(examples(page("cli.md"), "sh") + headline))
+    for line in "".join(examples(page("cli.md"), "sh") + headline).splitlines():
+        if re.search("[|<>]", line):
+            subprocess.run(line, shell=True, check=True)
+        else:  # a process for each would take most of the time
+            program, *arguments = map(os.path.expanduser, shlex.split(line))
+            assert (program, main(arguments)) == ("cbir", 0), line
+    output = capfd.readouterr().out
     assert "12 added" in output
     assert "Copied the library" in output
 

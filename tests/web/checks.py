@@ -5,6 +5,13 @@ import threading
 from contextlib import contextmanager
 
 PHONE = {"viewport": {"width": 375, "height": 740}, "has_touch": True, "is_mobile": True}
+# Sifted in the page: handing axe's whole report to Python takes as long as making it.
+_SERIOUS_VIOLATIONS = """async () => {
+    const { violations } = await axe.run({ resultTypes: ["violations"], selectors: false });
+    return violations
+        .filter(({ impact }) => ["serious", "critical"].includes(impact))
+        .map(({ id, nodes }) => [id, nodes.map(({ html }) => html)]);
+}"""
 
 
 def ids_by_name(library):
@@ -24,8 +31,8 @@ def expect_tiles(page, ids):
     from playwright.sync_api import expect
 
     expect(page.locator(".tile")).to_have_count(len(ids))
-    for place, id in enumerate(ids[:12]):
-        expect(page.locator(".tile").nth(place)).to_have_id(f"photo-{id}")
+    in_place = (f"#photo-{id}:nth-match(.tile, {place})" for place, id in enumerate(ids, 1))
+    expect(page.locator(",".join(in_place))).to_have_count(len(ids))
     assert tile_ids(page.content()) == ids
 
 
@@ -37,12 +44,8 @@ def unfold(page):
 def assert_accessible(page):
     from axe_playwright_python.sync_playwright import Axe
 
-    violations = Axe().run(page).response["violations"]
-    serious = [
-        (violation["id"], [node["html"] for node in violation["nodes"]])
-        for violation in violations
-        if violation["impact"] in ("serious", "critical")
-    ]
+    page.evaluate(Axe().axe_script)
+    serious = page.evaluate(_SERIOUS_VIOLATIONS)
     assert serious == [], page.url
     width = page.evaluate("document.documentElement.scrollWidth")
     assert width <= page.viewport_size["width"], page.url

@@ -2,24 +2,40 @@ import os
 import shutil
 import threading
 from contextlib import ExitStack, contextmanager
-from functools import partial
 
 import pytest
+from jinja2 import FileSystemBytecodeCache
 from waitress import wasyncore
 
 from cbir import Library
+from cbir.descriptors import pattern
 from cbir.web import create_app
 from cbir.web.server import listen, make_server
-from tests.pictures import save, scene
+from tests.pictures import save
+
+# Chromium heeds only the last such list, so this one begins with what matters of Playwright's.
+_UNUSED_FEATURES = [
+    *("HttpsUpgrades", "MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints"),
+    *("AimEnabled", "PaintHolding", "PreconnectToSearch"),
+    # These take most of a second for each window, and a new frame for each page.
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "SpareRendererForSitePerProcess"),
+    "RenderDocument",
+]
 
 
-@pytest.fixture(scope="package")
-def prepared(tmp_path_factory):
+@pytest.fixture(autouse=True)
+def _quick_work(_no_workers, monkeypatch):
+    """A module that needs real workers overrides this."""
+    monkeypatch.setattr(pattern, "_TRAINING_BLOCKS", 3000)
+
+
+@pytest.fixture(scope="session")
+def prepared(tmp_path_factory, twelve_scenes):
     """The twelve scenes and their library, made once: copying them is much quicker."""
     folder = tmp_path_factory.mktemp("prepared").resolve()
-    for seed in range(12):
+    for seed, image in enumerate(twelve_scenes):
         place = folder / "photos" / ("trip" if seed >= 8 else "")
-        save(scene(seed), place / f"{seed}.jpg", quality=90)
+        save(image, place / f"{seed}.jpg", quality=90)
     with Library(folder / "photos.db") as library:
         library.index(folder / "photos")
     return folder
@@ -46,13 +62,19 @@ def indexed(library, prepared, photos):
     return library
 
 
+@pytest.fixture(scope="session")
+def compiled_templates(tmp_path_factory):
+    return FileSystemBytecodeCache(str(tmp_path_factory.mktemp("templates")))
+
+
 @pytest.fixture
-def make_app():
+def make_app(compiled_templates):
     """Makes applications, and stops their work at the end."""
     with ExitStack() as cleanup:
 
         def make(library, **options):
             app = create_app(library, **options)
+            app.jinja_env.bytecode_cache = compiled_templates
             cleanup.callback(app.extensions["cbir"].close)
             return app
 
@@ -94,7 +116,7 @@ def url(app):
         yield address
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def launch():
     """Starts a Chromium."""
     executable = os.environ.get("CBIR_CHROMIUM") or next(
@@ -107,10 +129,15 @@ def launch():
 
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        yield partial(playwright.chromium.launch, executable_path=executable)
+
+        def start(*flags, **options):
+            flags = [f"--disable-features={','.join(_UNUSED_FEATURES)}", *flags]
+            return playwright.chromium.launch(executable_path=executable, args=flags, **options)
+
+        yield start
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def browser(launch):
     return launch()
 

@@ -192,6 +192,14 @@ def test_a_checked_list_lapses_when_its_folder_is_excluded(doubled, library, cli
     assert client.get("/api/duplicates/spares").status_code == 409
 
 
+def test_export_reuses_a_check_that_still_holds(doubled, client, jobs):
+    checked = jobs.last
+    for form, is_reused in [({}, True), ({"again": "true"}, False)]:
+        client.post("/duplicates/export", data=form)
+        jobs.wait()
+        assert (jobs.last is checked) == is_reused
+
+
 def test_duplicates_and_their_export(doubled, library, client):
     assert doubled == [as_json(group) for group in library.duplicates.groups()]
     ((_, spare),) = [group["photos"] for group in doubled]

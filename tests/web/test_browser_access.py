@@ -18,7 +18,7 @@ def phone(request, launch, indexed, make_app):
     by_name = "--host-resolver-rules=MAP photos.test 127.0.0.1"
     with (
         running(make_app(indexed, password="secret")) as url,
-        launch(args=[by_name, "--no-proxy-server"], ignore_default_args=request.param) as browser,
+        launch(by_name, "--no-proxy-server", ignore_default_args=request.param) as browser,
     ):
         yield browser.new_page(base_url=url.replace("127.0.0.1", "photos.test"), **PHONE)
 

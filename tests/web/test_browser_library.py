@@ -7,6 +7,7 @@ import pytest
 from flask import Flask
 from playwright.sync_api import expect
 
+from cbir import sample
 from cbir.web.views import browse
 from tests.pictures import save, scene
 from tests.web.checks import PHONE, assert_accessible, busy, expect_tiles, found, ids_by_name
@@ -53,7 +54,7 @@ def test_tiles_keep_their_shape_before_their_pictures_load(library, page, tmp_pa
     page.goto("/browse?order=name", wait_until="domcontentloaded")
     before = [tile.bounding_box() for tile in page.locator(".tile").all()]
     page.unroute_all()
-    page.wait_for_load_state("networkidle")
+    expect(page.locator(".tile img").last).to_have_js_property("naturalWidth", 320)
     assert [tile.bounding_box() for tile in page.locator(".tile").all()] == before
     shapes = [box["width"] / box["height"] for box in before]
     assert shapes == pytest.approx([width / height for width, height in sizes], rel=0.02)
@@ -162,7 +163,8 @@ def test_progress_is_live_and_can_be_cancelled(page, jobs):
         expect(page.get_by_text("Indexing was cancelled")).to_be_visible()
 
 
-def test_the_sample_library_stays_apart(library, page, jobs):
+def test_the_sample_library_stays_apart(library, page, jobs, monkeypatch):
+    monkeypatch.setattr(sample, "_PER_SCENE", 2)
     page.goto("/")
     page.get_by_role("button", name="Try a sample library").click()
     page.wait_for_url("**/sample/")

@@ -153,7 +153,7 @@ def test_folder_and_dates(indexed, page, photos):
     page.get_by_role("link", name="trip").click()
     expect_tiles(page, found(indexed, 1, folder=photos / "trip"))
     page.click("#when summary")
-    page.get_by_label("To", exact=True).press_sequentially("05311999", delay=60)
+    page.get_by_label("To", exact=True).press_sequentially("05311999")
     expect(page.get_by_text("No photos match")).to_be_visible()
     page.wait_for_url(re.compile("before=1999-05-31"))
     page.get_by_role("link", name="Search all photos").click()

@@ -11,7 +11,7 @@ from tests.pictures import save, scene
 from tests.scans import After, unplug
 from tests.web.checks import busy
 
-pytestmark = [pytest.mark.changes_photos, pytest.mark.usefixtures("_no_workers")]
+pytestmark = pytest.mark.changes_photos
 
 
 def text(response):

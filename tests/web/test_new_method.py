@@ -30,6 +30,11 @@ SHAPE = Method(
 
 
 @pytest.fixture
+def _quick_work():
+    """The method has to reach real workers."""
+
+
+@pytest.fixture
 def extended(indexed, photos, monkeypatch):
     """Twelve photos from before the method, and one from after."""
     monkeypatch.setitem(METHODS, SHAPE.name, SHAPE)
@@ -48,6 +53,7 @@ def test_it_is_indexed_and_reaches_the_command_line(extended, photos, capsys):
     assert "color, shape, pattern" in " ".join(capsys.readouterr().out.split())
 
 
+@pytest.mark.usefixtures("_no_workers")
 def test_it_reaches_the_api_the_tabs_and_why(extended, client):
     matches = client.get("/api/search?photo=1&by=shape").json["matches"]
     assert len(matches) == 12
@@ -59,6 +65,7 @@ def test_it_reaches_the_api_the_tabs_and_why(extended, client):
     assert f"<dt>Same shapes</dt><dd>{matches[0]['distance']:.3f}</dd>" in why
 
 
+@pytest.mark.usefixtures("_no_workers")
 def test_it_is_evaluated(photos, monkeypatch, capsys):
     monkeypatch.setitem(METHODS, SHAPE.name, SHAPE)
     assert main(["evaluate", str(photos)]) == 0

@@ -22,6 +22,7 @@ from cbir.web import server, uploads, wsgi
 from cbir.web.upkeep import Upkeep
 from tests.pictures import save, scene
 
+MANY = 150
 posix_only = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
 _direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
@@ -42,11 +43,18 @@ def wait_until(condition):
         time.sleep(0.02)
 
 
-def many_photos(folder, count):
+@pytest.fixture
+def _quick_work():
+    """These tests are of the real thing, workers included."""
+
+
+@pytest.fixture(scope="module")
+def many_photos(tmp_path_factory, twelve_scenes):
     """Quick to make, and each a different file."""
-    pictures = [scene(seed, (640, 480)) for seed in range(10)]
-    for number in range(count):
-        save(pictures[number % 10], folder / f"{number % 7}" / f"{number}.jpg", comment=str(number))
+    folder = tmp_path_factory.mktemp("many")
+    for number in range(MANY):
+        path = folder / f"{number % 7}" / f"{number}.jpg"
+        save(twelve_scenes[number % 12], path, comment=str(number))
     return folder
 
 
@@ -71,8 +79,8 @@ def address_of(run):
     return re.search(r"http://[\d.]+:\d+", line)[0]
 
 
-def test_eight_clients_get_no_failure_during_a_full_index(indexed, url, jobs, photos, tmp_path):
-    indexed.add_folder(many_photos(tmp_path / "more", 150))
+def test_eight_clients_get_no_failure_during_a_full_index(indexed, url, jobs, photos, many_photos):
+    indexed.add_folder(many_photos)
     picture = (photos / "0.jpg").read_bytes()
     form = b'--x\r\nContent-Disposition: form-data; name="image"; filename="q"\r\n\r\n'
     requests = [
@@ -96,7 +104,7 @@ def test_eight_clients_get_no_failure_during_a_full_index(indexed, url, jobs, ph
     with ThreadPoolExecutor(8) as pool:
         answers = [answer for answers in pool.map(visit, range(8)) for answer in answers]
     assert [answer for answer in answers if answer[1] != 200] == []
-    assert json.loads(fetch(f"{url}/api/search?photo=1")[1])["total"] == 162
+    assert json.loads(fetch(f"{url}/api/search?photo=1")[1])["total"] == 12 + MANY
 
 
 def test_waitress_refuses_a_large_upload_before_it_arrives(url):
@@ -120,6 +128,7 @@ def test_the_next_free_port_is_taken_unless_one_is_asked_for(monkeypatch):
             server.listen("127.0.0.1", port)
 
 
+@pytest.mark.usefixtures("_no_workers")
 def test_new_photos_appear_by_themselves(library, app, photos):
     library.add_folder(photos)
     upkeep = Upkeep(app.extensions["cbir"], rescan_minutes=0.002)
@@ -134,9 +143,9 @@ def test_new_photos_appear_by_themselves(library, app, photos):
 
 @posix_only
 @pytest.mark.parametrize("stop", STOP_SIGNALS)
-def test_a_signal_stops_indexing_and_leaves_one_file(tmp_path, stop):
-    folder, file = many_photos(tmp_path / "many", 300), tmp_path / "state" / "photos.db"
-    command = ["-m", "cbir", "serve", folder, "--db", file, "--port", "0", "--no-browser"]
+def test_a_signal_stops_indexing_and_leaves_one_file(tmp_path, many_photos, stop):
+    file = tmp_path / "state" / "photos.db"
+    command = ["-m", "cbir", "serve", many_photos, "--db", file, "--port", "0", "--no-browser"]
     with process(*command) as run:
         address = address_of(run)
         wait_until(

@@ -19,7 +19,7 @@ ALBUM = {
 
 
 @pytest.fixture
-def tagged(library, tmp_path, _no_workers):
+def tagged(library, tmp_path):
     for seed, (name, options) in enumerate(ALBUM.items()):
         save(scene(seed, (80, 60)), tmp_path / "album" / name, **options)
     library.index(tmp_path / "album")

@@ -4,6 +4,7 @@ import os
 import string
 import sys
 from dataclasses import dataclass
+from glob import glob
 from pathlib import Path
 
 import platformdirs
@@ -34,7 +35,7 @@ def starting_points() -> dict[str, str]:
     if sys.platform == "win32":
         found |= {f"{letter}:": f"{letter}:\\" for letter in string.ascii_uppercase}
     else:
-        found |= {path: path for path in _MOUNT_FOLDERS} | {"Computer": "/"}
+        found |= {path: path for path in _MOUNT_FOLDERS if glob(f"{path}/*")} | {"Computer": "/"}
     return {name: path for name, path in found.items() if os.path.isdir(path)}
 
 

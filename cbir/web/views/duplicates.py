@@ -141,8 +141,11 @@ def export() -> str:
 
 @routes.post("/export")
 @with_parameters
-def check(*, kind: str | None = None) -> ResponseReturnValue:
-    site.spares.start(site.library, kind)
+def check(*, kind: str | None = None, again: bool = False) -> ResponseReturnValue:
+    """A check can take long, so one that runs or still holds is repeated only on request."""
+    spares = site.spares
+    if again or not ((spares.job and spares.job.is_active) or spares.summary(site.library)):
+        spares.start(site.library, kind)
     return redirect(url_for(".export"), 303)
 
 
