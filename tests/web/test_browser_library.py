@@ -193,7 +193,10 @@ def test_upload_browse_and_reindex_without_javascript(indexed, open_page, jobs, 
     expect(page.get_by_role("heading")).to_have_text("3.jpg")
     save(scene(12), photos / "new.jpg")
     page.get_by_role("link", name="Admin").click()
-    page.get_by_role("button", name="Reindex").click()
+    with busy(jobs):
+        page.get_by_role("button", name="Reindex").click()
+        expect(page.locator("meta[http-equiv=refresh]")).to_be_attached()
+    page.reload()  # as it would by itself
     expect(page.get_by_text("1 added")).to_be_visible()
 
 
