@@ -28,7 +28,7 @@ lint: $(VENV)/.test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-single-file: $(VENV)/.test
+single-file: $(VENV)/.shiv
 	mkdir -p dist
 	$(BIN)/shiv . --constraint $(PINS) --console-script cbir \
 		--python "/usr/bin/env python3" --output-file dist/cbir.pyz --quiet
@@ -108,6 +108,10 @@ $(VENV)/.run: pyproject.toml $(PINS) | $(BIN)/python
 
 $(VENV)/.test $(VENV)/.browsers $(VENV)/.benchmark: $(VENV)/.%: pyproject.toml $(PINS) | $(BIN)/python
 	$(PIP) --constraint $(PINS) --editable ".[$*]"
+	@touch $@
+
+$(VENV)/.shiv: $(PINS) | $(BIN)/python
+	$(PIP) --constraint $(PINS) shiv
 	@touch $@
 
 $(VENV)/.pins: | $(BIN)/python
