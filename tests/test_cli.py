@@ -140,6 +140,18 @@ def test_duplicates_are_listed_and_exported(cbir, photos):
     assert [choice["kind"] for choice in choices] == ["keep"]
 
 
+def test_a_choice_searches_again_only_if_photos_have_changed(cbir, photos, monkeypatch):
+    twin = shutil.copy(photos / "1.jpg", photos / "trip")
+    cbir("index", photos)
+    assert f"spare   320x240  {twin}" in cbir("duplicates", "--keep", photos / "1.jpg")[1]
+    with monkeypatch.context() as patch:
+        patch.delattr("cbir.duplicates.Duplicates.find")
+        assert f"kept    320x240  {twin}" in cbir("duplicates", "--keep", twin)[1]
+    later = shutil.copy(photos / "2.jpg", photos / "trip")
+    cbir("index")
+    assert cbir("duplicates", "--keep", later)[0] == 0
+
+
 def test_a_card_is_checked(cbir, photos):
     cbir("index", photos / "trip")
     report = json.loads(cbir("check", photos, "--json")[1])

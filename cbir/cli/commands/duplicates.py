@@ -74,7 +74,11 @@ def _find_and_choose(duplicates: Duplicates, arguments: Namespace, progress: Pro
     verdicts = [duplicates.prefer(folder, arguments.over) for folder in arguments.prefer]
     if arguments.dismiss:
         verdicts.append(duplicates.dismiss(map(id_or_path, arguments.dismiss)))
-    if arguments.keep or arguments.take_out or not arguments.choices:
+    needs_groups = arguments.keep or arguments.take_out or not arguments.choices
+    # Choices come one after another, and to search again for each would take long.
+    chooses = verdicts or arguments.keep or arguments.take_out or arguments.undo
+    state = duplicates.state()
+    if needs_groups and (state.stale or not state.searched or not chooses):
         duplicates.find(progress)
     verdicts += [duplicates.take_out(id_or_path(photo)) for photo in arguments.take_out]
     if arguments.keep:
