@@ -1,12 +1,11 @@
 """What pages show of a library: its photos in order, its folders, and its counts."""
 
-from dataclasses import replace
 from sqlite3 import Connection
 
 from cbir import methods, phrases
 from cbir.errors import BadOption
 from cbir.methods.base import Method
-from cbir.paths import AnyPath, from_key
+from cbir.paths import AnyPath
 from cbir.records import Count, Folder, MethodStatus, Page, Phrase, Status
 from cbir.search.options import Filters, check_filters
 from cbir.search.selection import period, text_query
@@ -57,17 +56,31 @@ class Browser:
 
     def subfolders(self, folder: AnyPath | None) -> list[Folder]:
         if folder is None:
-            return list(self.status().folders)
+            return list(self._database.remembered(folders.added))
         with self._database.reading() as db:
             key = folders.resolve(db, folder)
         return list(self._database.remembered(folders.children, key))
 
     def status(self) -> Status:
-        status = self._database.remembered(_status)
-        # Asked each time, since a model comes and goes without a change to the library.
+        remembered = self._database.remembered
+        everything = remembered(folders.totals)
         with self._database.reading() as db:
-            by_method = _method_statuses(db)
-        return replace(status, methods=by_method, subject=by_method[methods.SUBJECT.name])
+            by_method = {one.name: _method_status(db, one) for one in methods.in_order()}
+            learned = (vectors.active(db, one.name) for one in methods.in_order() if one.learn)
+            left_out = exclusions.listed(db)
+            return Status(
+                photos=everything.photos,
+                offline=everything.offline,
+                missing=everything.missing,
+                skipped=remembered(skipped.count),
+                size=format.size(db),
+                folders=self.subfolders(None),
+                excluded=[exclusion.path for exclusion in left_out],
+                exclusions=left_out,
+                own_codebook=any(vector_set and vector_set.model for vector_set in learned),
+                methods=by_method,
+                subject=by_method[methods.SUBJECT.name],
+            )
 
     def _subset(
         self,
@@ -95,29 +108,6 @@ class Browser:
 
 def _place_names(db: Connection) -> dict[str, str]:
     return phrases.place_names(place.name for place in browse.places(db))
-
-
-def _status(db: Connection) -> Status:
-    scope, everything = folders.scope(db), folders.totals(db)
-    by_method = _method_statuses(db)
-    learning = [vectors.active(db, method.name) for method in methods.in_order() if method.learn]
-    return Status(
-        photos=everything.photos,
-        offline=everything.offline,
-        missing=everything.missing,
-        skipped=skipped.count(db),
-        size=format.size(db),
-        folders=folders.added(db),
-        excluded=[from_key(key) for key in scope.exclusions],
-        exclusions=exclusions.listed(db),
-        own_codebook=any(vector_set and vector_set.model for vector_set in learning),
-        methods=by_method,
-        subject=by_method[methods.SUBJECT.name],
-    )
-
-
-def _method_statuses(db: Connection) -> dict[str, MethodStatus]:
-    return {method.name: _method_status(db, method) for method in methods.in_order()}
 
 
 def _method_status(db: Connection, method: Method) -> MethodStatus:

@@ -8,7 +8,7 @@ from pathlib import Path
 from cbir.errors import BadLibrary, BadOption, NotFound
 from cbir.jobs import Progress
 from cbir.store import format, locks, partials, wal
-from cbir.store.database import Database, dated, set_foreign_log_aside
+from cbir.store.database import Database
 from cbir.store.failures import DAMAGED, code_of, explained, is_damage, trying
 
 _PAGES_A_STEP = 4096
@@ -81,7 +81,7 @@ def _copy(
 
 def _make_ready(path: Path) -> None:
     """Fold a library's own log into it. Refuses one that is in use, or another program's file."""
-    set_foreign_log_aside(path)
+    wal.set_aside_if_foreign(path)
     if not path.exists():
         return
     with _despite_damage(), closing(format.connect_untouched(path)) as db:
@@ -105,7 +105,7 @@ def _despite_damage() -> Iterator[None]:
 
 
 def _move_aside(path: Path) -> Path:
-    kept = dated(path, "before-restore")
+    kept = format.dated(path, "before-restore")
     path.rename(kept)
     with suppress(FileNotFoundError):  # only a damaged library still has a log
         wal.log_of(path).rename(wal.log_of(kept))

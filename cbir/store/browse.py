@@ -22,8 +22,7 @@ ORDERS = {
 }
 FEW = 5000  # photos: so many are sorted, or counted by month, in the time of a search
 _ALL_TIME = 1 << (63 - ID_BITS)  # seconds either side of 1970, which hold every `taken`
-_IN_ALBUM = "IN (SELECT photo FROM album_entries WHERE album = ?)"
-# With the id on the left, a match's row is read only if it passes the tests of ids and has others.
+# Joined so, a match's row in `photos` is read only when more than its id is asked of it.
 _MATCHES = (
     f"(SELECT photo_text AS text, rowid AS key, rowid & {ID_MASK} AS id FROM photo_text)"
     " LEFT JOIN photos USING (id)"
@@ -133,7 +132,6 @@ def _from_index(subset: Subset, index: str) -> tuple[str, Conditions]:
     source = f"photos INDEXED BY {index}"
     if subset.album is not None:
         source = "photos NOT INDEXED"  # so that the album's photos are fetched by id, and sorted
-        conditions[f"id {_IN_ALBUM}"] = conditions.pop(f"+id {_IN_ALBUM}")
     if subset.match:
         matches = f"+id IN (SELECT rowid & {ID_MASK} FROM photo_text WHERE photo_text MATCH ?)"
         conditions[matches] = [subset.match]
@@ -155,7 +153,7 @@ def _from_matches(
 
 
 def _tests(subset: Subset) -> Conditions:
-    """The conditions that no index finds, and that are tried on each photo."""
+    """The conditions other than words and dates. A `+` keeps SQLite from seeking by a column."""
     conditions: Conditions = {}
     if subset.folder:
         below = "(SELECT path >= ? AND path < ? FROM folders WHERE id = folder)"
@@ -163,7 +161,7 @@ def _tests(subset: Subset) -> Conditions:
     if subset.name:
         conditions["instr(search_name, ?)"] = [subset.name]
     if subset.album is not None:
-        conditions[f"+id {_IN_ALBUM}"] = [subset.album]
+        conditions["id IN (SELECT photo FROM album_entries WHERE album = ?)"] = [subset.album]
     if subset.spanning:
         conditions[f"(+taken >= ? OR +id {IN_LIST})"] = [
             subset.exactly_from,

@@ -1,14 +1,10 @@
 """Connections to the library file: many readers, and one writer across all processes."""
 
-import itertools
 import logging
-import os
-import shutil
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
-from datetime import date
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -90,7 +86,7 @@ class Database:
         """Close every connection. The last user to do so leaves a single file."""
         if self._has_written and not self._closed:
             with suppress(OSError, BadLibrary):
-                set_foreign_log_aside(self.path, held_open=True)
+                wal.set_aside_if_foreign(self.path, held_open=True)
         self._closed = True
         with self._watching:
             if self._watcher:
@@ -103,7 +99,7 @@ class Database:
                 locks.remove_all(self.path)
 
     def _open(self) -> None:
-        set_foreign_log_aside(self.path)
+        wal.set_aside_if_foreign(self.path)
         if not self.path.exists():
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.path.touch(mode=0o600)
@@ -177,36 +173,8 @@ class Database:
         self._has_written = True
 
 
-def set_foreign_log_aside(path: Path, held_open: bool = False) -> None:
-    """Keep SQLite from applying another file's log. That file may still want it, so it stays."""
-    if not wal.is_foreign(path):
-        return
-    with locks.holding(locks.file_for(path, "write")):
-        if wal.is_foreign(path):  # the first look may have fallen between another's commits
-            aside = dated(wal.log_of(path), "set-aside")
-            if held_open:  # a connection would apply it as it closes, under whatever name
-                shutil.copy2(wal.log_of(path), aside)
-                os.truncate(wal.log_of(path), 0)
-            else:
-                wal.log_of(path).rename(aside)
-                format.beside(path, "-shm").unlink(missing_ok=True)
-            log.warning(
-                "The log beside %s was written for the file that was there before. "
-                "It is set aside as %s; delete it unless you still want that file.",
-                path,
-                aside.name,
-            )
-
-
 def _make_private(file: Path) -> None:
     """A download, or a copy from a memory stick, arrives readable by all."""
     with suppress(OSError):  # it is not there, is another account's, or its disk has no modes
         if (mode := file.stat().st_mode) & 0o077:
             file.chmod(mode & 0o700)
-
-
-def dated(path: Path, label: str) -> Path:
-    """An unused name, such as `library.before-restore-2026-05-31.db`."""
-    stem = f"{path.stem}.{label}-{date.today()}"
-    stems = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
-    return next(name for name in map(path.with_stem, stems) if not name.exists())

@@ -1,6 +1,8 @@
 """The format of the library file: recognizing it, creating it and bringing it up to date."""
 
+import itertools
 import sqlite3
+from datetime import date
 from pathlib import Path
 
 from cbir.assets import ASSETS
@@ -28,6 +30,13 @@ def newest_version() -> int:
 
 def beside(path: Path, suffix: str) -> Path:
     return path.with_name(path.name + suffix)
+
+
+def dated(path: Path, label: str) -> Path:
+    """An unused name, such as `library.before-restore-2026-05-31.db`."""
+    stem = f"{path.stem}.{label}-{date.today()}"
+    stems = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+    return next(name for name in map(path.with_stem, stems) if not name.exists())
 
 
 def is_small(path: Path) -> bool:

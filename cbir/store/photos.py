@@ -11,12 +11,15 @@ from cbir.paths import from_key
 from cbir.records import Match, Photo
 from cbir.store.lists import id_list
 
-EPOCH = datetime(1970, 1, 1)  # `taken` counts seconds of local time from here
-ENTROPY_STEPS = 90
-COLUMNS = (
-    "photos.id, folders.path, name, size, width, height, format, entropy, digest, damaged,"
-    " compound, offline, taken, date_source, date_precision, captured, camera, latitude,"
-    " longitude, place, keywords, people, title, caption, rating"
+_EPOCH = datetime(1970, 1, 1)  # `taken` counts seconds of local time from here
+_ENTROPY_STEPS = 90  # tenths of a bit
+# These fields of `Photo` are stored as they are, in columns of the same names.
+_PLAIN = (
+    "size, width, height, format, entropy, date_source, date_precision, captured, camera,"
+    " latitude, longitude, place, title, caption, rating"
+)
+_CONVERTED = (
+    "photos.id, folders.path, name, taken, digest, damaged, compound, offline, keywords, people"
 )
 _PATH_CODEC = sys.getfilesystemencoding(), sys.getfilesystemencodeerrors()
 _BY_IDS = (
@@ -26,12 +29,12 @@ _BY_IDS = (
 
 
 def seconds(moment: datetime) -> int:
-    return (moment - EPOCH) // timedelta(seconds=1)
+    return (moment - _EPOCH) // timedelta(seconds=1)
 
 
 def spanning(db: Connection, moment: int) -> dict[int, int]:
     """The `taken`, by id, of the photos dated only by a year or month that holds this moment."""
-    then = EPOCH + timedelta(seconds=moment)
+    then = _EPOCH + timedelta(seconds=moment)
     starts = {"year": datetime(then.year, 1, 1), "month": datetime(then.year, then.month, 1)}
     query = (
         "SELECT id, taken FROM photos"
@@ -44,44 +47,28 @@ def spanning(db: Connection, moment: int) -> dict[int, int]:
     }
 
 
-def from_row(row: tuple[Any, ...]) -> Photo:
-    """A photo from `COLUMNS`."""
-    id, folder, name, size, width, height, format, entropy, digest = row[:9]
-    damaged, compound, offline = map(bool, row[9:12])
-    taken, date_source, date_precision, captured, camera, latitude, longitude = row[12:19]
-    place, keywords, people, title, caption, rating = row[19:25]
+def get(db: Connection, ids: Iterable[int]) -> list[Photo]:
+    """The photos in the order asked for, without those that are missing or unknown."""
+    rows = db.execute(f"SELECT {_CONVERTED}, {_PLAIN} {_BY_IDS}", [id_list(ids)])
+    return list(map(_from_row, rows))
+
+
+def _from_row(row: tuple[Any, ...]) -> Photo:
+    id, folder, name, taken, digest, damaged, compound, offline, keywords, people, *rest = row
+    plain = dict(zip(_PLAIN.split(", "), rest, strict=True))
     return Photo(
         id=id,
         path=from_key(folder + name),
-        size=size,
-        width=width,
-        height=height,
-        format=format,
-        taken=(EPOCH + timedelta(seconds=taken)).isoformat(),
-        dated=date_source != "file",
-        camera=camera,
-        entropy=entropy,
+        taken=(_EPOCH + timedelta(seconds=taken)).isoformat(),
+        dated=plain["date_source"] != "file",
         digest=digest.hex(),
-        damaged=damaged,
-        compound=compound,
-        offline=offline,
-        date_source=date_source,
-        date_precision=date_precision,
-        captured=captured,
-        latitude=latitude,
-        longitude=longitude,
-        place=place,
+        damaged=bool(damaged),
+        compound=bool(compound),
+        offline=bool(offline),
         keywords=keywords.split("\n") if keywords else [],
         people=people.split("\n") if people else [],
-        title=title,
-        caption=caption,
-        rating=rating,
+        **plain,
     )
-
-
-def get(db: Connection, ids: Iterable[int]) -> list[Photo]:
-    """The photos in the order asked for, without those that are missing or unknown."""
-    return [from_row(row) for row in db.execute(f"SELECT {COLUMNS} {_BY_IDS}", [id_list(ids)])]
 
 
 def matches(db: Connection, ids: Sequence[int], distances: Iterable[float]) -> list[Match]:
@@ -115,4 +102,4 @@ def count(db: Connection) -> int:
 
 def entropy_counts(db: Connection) -> list[int]:
     counts = dict(db.execute("SELECT step, photos FROM entropy_counts"))
-    return [counts.get(step, 0) for step in range(ENTROPY_STEPS)]
+    return [counts.get(step, 0) for step in range(_ENTROPY_STEPS)]

@@ -6,7 +6,8 @@ A row's key is `taken` and then the id, so that matches come in the order of the
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import islice
 from sqlite3 import Connection
 
 import numpy as np
@@ -18,7 +19,7 @@ from cbir.text import folded
 
 ID_BITS = 29  # of a key; schema.sql has the same number
 ID_MASK = (1 << ID_BITS) - 1
-NOTHING = '"∅"'  # a query that no photo matches
+_NOTHING = '"∅"'  # a query that no photo matches
 _MOST_ENDINGS = 16  # of a prefix, each of which is looked up
 
 # Thai, Lao, Tibetan, Burmese, Khmer, Japanese, Chinese, Korean and emoji. Each of their characters
@@ -91,7 +92,7 @@ def _text_query(db: Connection, text: str) -> str:
         named = " AND ".join(_beginning_with(db, *_WORD.findall(run)) for run in runs[:count])
         parts.append(_any_of(named, *places))
         del runs[:count]
-    return " AND ".join(dict.fromkeys(ratings + parts)) or NOTHING
+    return " AND ".join(dict.fromkeys(ratings + parts)) or _NOTHING
 
 
 def _other_name_at_start(runs: list[str]) -> tuple[int, list[str]]:
@@ -109,7 +110,7 @@ def _known_as(name: str) -> list[str]:
 
 
 def _any_of(*queries: str) -> str:
-    return "(" + (" OR ".join(queries) or NOTHING) + ")"
+    return "(" + (" OR ".join(queries) or _NOTHING) + ")"
 
 
 def _beginning_with(db: Connection, *phrase: str) -> str:
@@ -119,15 +120,17 @@ def _beginning_with(db: Connection, *phrase: str) -> str:
     as far as it is asked to, so the terms that have the prefix are named, unless they are many.
     """
     *whole, prefix = phrase
-    terms: list[str] = []
-    while len(terms) <= _MOST_ENDINGS:
-        start = f"{terms[-1]} " if terms else prefix  # a space sorts before all that terms hold
-        row = db.execute("SELECT term FROM photo_text_terms WHERE term >= ? LIMIT 1", [start])
-        if not (term := next(row, [""])[0]).startswith(prefix):
-            phrases = (" ".join([*whole, term]) for term in terms or [prefix])
-            return _any_of(*(f'"{phrase}"' for phrase in phrases))
-        terms.append(term)
-    return f'"{" ".join(phrase)}"*'
+    terms = list(islice(_terms_with(db, prefix), _MOST_ENDINGS + 1))
+    if len(terms) > _MOST_ENDINGS:
+        return f'"{" ".join(phrase)}"*'
+    return _any_of(*(f'"{" ".join([*whole, term])}"' for term in terms))
+
+
+def _terms_with(db: Connection, prefix: str) -> Iterator[str]:
+    first_from, start = "SELECT term FROM photo_text_terms WHERE term >= ? LIMIT 1", prefix
+    while (row := db.execute(first_from, [start]).fetchone()) and row[0].startswith(prefix):
+        yield row[0]
+        start = f"{row[0]} "  # a space sorts before all that terms hold
 
 
 def _place_query(db: Connection, place: str) -> str:
@@ -141,7 +144,7 @@ def _place_query(db: Connection, place: str) -> str:
         for part in place.split(",")
         if words(part)
     ]
-    return " AND ".join(parts) or NOTHING
+    return " AND ".join(parts) or _NOTHING
 
 
 def _period_query(when: str) -> str:

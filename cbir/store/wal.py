@@ -7,7 +7,9 @@ and writes the old id beside it. A log belongs to a file if it holds that file's
 The layouts of the log and of the file's header are at https://sqlite.org/fileformat2.html.
 """
 
+import logging
 import os
+import shutil
 import sqlite3
 import struct
 from collections.abc import Iterator
@@ -15,9 +17,11 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from cbir.store import format
+from cbir.store import format, locks
 from cbir.store.change_time import change_time
 from cbir.store.failures import code_of
+
+log = logging.getLogger(__name__)
 
 _TAG = b"\0cbir id"  # begins every id, so that ids can be found in a page's bytes
 _NO_ID = _TAG + bytes(16)  # of a file that is new, upgraded or backed up, until its next commit
@@ -59,6 +63,27 @@ def clear_id(db: sqlite3.Connection) -> None:
 def checkpoint(db: sqlite3.Connection) -> None:
     """Write the log into the file, as far as readers allow. The next commit begins a new log."""
     db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+
+
+def set_aside_if_foreign(path: Path, held_open: bool = False) -> None:
+    """Keep SQLite from applying another file's log. That file may still want it, so it stays."""
+    if not is_foreign(path):
+        return
+    with locks.holding(locks.file_for(path, "write")):
+        if is_foreign(path):  # the first look may have fallen between another's commits
+            aside = format.dated(log_of(path), "set-aside")
+            if held_open:  # a connection would apply it as it closes, under whatever name
+                shutil.copy2(log_of(path), aside)
+                os.truncate(log_of(path), 0)
+            else:
+                log_of(path).rename(aside)
+                format.beside(path, "-shm").unlink(missing_ok=True)
+            log.warning(
+                "The log beside %s was written for the file that was there before. "
+                "It is set aside as %s; delete it unless you still want that file.",
+                path,
+                aside.name,
+            )
 
 
 def is_foreign(path: Path) -> bool:
@@ -111,16 +136,16 @@ def _id(db: sqlite3.Connection) -> bytes:
 def _frames(path: Path) -> Iterator[_Frame]:
     """The log's pages, oldest first, up to what is left of an earlier log with another salt."""
     try:
-        log = log_of(path).open("rb")
+        stream = log_of(path).open("rb")
     except FileNotFoundError:
         return
-    with log:
-        header = log.read(_LOG_HEADER.size).ljust(_LOG_HEADER.size, b"\0")
+    with stream:
+        header = stream.read(_LOG_HEADER.size).ljust(_LOG_HEADER.size, b"\0")
         page_size, salt = _LOG_HEADER.unpack(header)
         if not 512 <= page_size <= 65536:  # empty, or no log at all
             return
         size = _FRAME_HEADER.size + page_size
-        while len(frame := log.read(size)) == size:
+        while len(frame := stream.read(size)) == size:
             number, commits, frame_salt = _FRAME_HEADER.unpack_from(frame)
             if frame_salt != salt:
                 return
