@@ -74,7 +74,7 @@ class Browser:
                 missing=everything.missing,
                 skipped=remembered(skipped.count),
                 size=format.size(db),
-                folders=self.subfolders(None),
+                folders=list(remembered(folders.added)),
                 excluded=[exclusion.path for exclusion in left_out],
                 exclusions=left_out,
                 own_codebook=any(vector_set and vector_set.model for vector_set in learned),
