@@ -28,7 +28,7 @@ def rows(real, size):
     random = np.random.default_rng(0)
     for row in range(size):
         if row % 10 != 9:
-            number, mixed = row, real[random.integers(len(real), size=3)]
+            number, mixed = row, real[random.choice(len(real), 3, replace=False)]
             mixed["grid"][0] = np.tensordot(random.dirichlet([9] * 3), mixed["grid"], 1)
         yield number, b"", {"copy": mixed[0]}
 

@@ -18,6 +18,7 @@ from cbir.store.vectors import VectorSet
 _APART = 3.5  # gray levels, as the root mean square over a grid
 _STRETCH = 0.03  # what rounding to whole pixels does to a small picture's shape
 _AT_ONCE = 2048
+_MOST_SIFTED = 1000  # sketches for one photo from outside; scanned pages are all near one another
 # One cell of each set that turning and mirroring exchange.
 _WEDGE = np.triu_indices(GRID // 2)
 
@@ -64,6 +65,7 @@ class Lookup:
         part = slice(*np.searchsorted(self._means, [point.mean() - _APART, point.mean() + _APART]))
         squares = self._lengths[part] - 2 * (self._points[part] @ point) + point @ point
         rows = np.flatnonzero(squares <= _APART**2 * len(point))
+        rows = rows[np.argsort(squares[rows])[:_MOST_SIFTED]]
         ids = store.comparable(db, among=self._ids[part][rows])
         if not len(ids):
             return []

@@ -5,7 +5,6 @@ People format the card. So a match counts only if its file lies elsewhere and wa
 
 import os
 import threading
-from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +12,9 @@ from cbir import images
 from cbir.descriptors.base import WorkingImage
 from cbir.descriptors.sketch import sketch, unpacked
 from cbir.duplicates.candidates import Lookup
+from cbir.duplicates.companions import Companion
 from cbir.duplicates.identity import is_one_file
+from cbir.duplicates.labels import LabelReader
 from cbir.duplicates.places import trash_of
 from cbir.duplicates.reasons import reasons, sentence
 from cbir.duplicates.rechecking import fault_on_disk
@@ -22,7 +23,8 @@ from cbir.errors import BadPicture
 from cbir.indexing import walk
 from cbir.indexing.pipeline import in_batches
 from cbir.jobs import Progress
-from cbir.matching.versions import Advantage, Comparison
+from cbir.matching.difference import nearest_turn
+from cbir.matching.versions import NONE, Advantage, Comparison
 from cbir.measures.base import Array
 from cbir.paths import AnyPath, existing_key, folder_key, from_key
 from cbir.search.contents import Content, compare, turn_between
@@ -31,7 +33,9 @@ from cbir.store.database import Database
 from cbir.store.folders import Scope
 from cbir.workers import Workers
 
-_MOST_CANDIDATES = 8  # look-alikes of one photo that are compared with it
+# Of a photo's look-alikes, such as the frames of a burst, so many are ranked by their thumbnails,
+# and the files of the first few are compared with it.
+_MOST_RANKED, _MOST_COMPARED = 100, 8
 _VIDEOS = {
     *(".mov", ".mp4", ".m4v", ".avi", ".mts", ".m2ts", ".mpg", ".mpeg", ".mkv", ".webm", ".wmv"),
     *(".3gp", ".3g2", ".mod", ".tod", ".mxf", ".dv", ".insv", ".lrv", ".360", ".crm", ".braw"),
@@ -122,6 +126,7 @@ class _Checker:
         self._database, self._key, self._workers = database, key, workers
         self._lookup: Lookup | None = None  # a card of identical files needs none
         self._loading = threading.Lock()
+        self._labels = LabelReader()
 
     def check(self, path: str) -> Identical | Same | Unmatched | str:
         """Text says why the file could not be checked."""
@@ -135,38 +140,58 @@ class _Checker:
             found = None
         return found or Unmatched(path, doubts[0] if doubts else "The library has no copy of it.")
 
-    def _identical(self, path: str, doubts: list[str]) -> Identical | None:
+    def _identical(self, path: str, doubts: list[str]) -> Identical | Same | None:
         with self._database.reading() as db:
             if not files.has_size(db, os.stat(path).st_size):
                 return None
             digest = images.file_digest(path)
             matches = [file.path for file in duplicates.with_digest(db, digest)]
         match = self._first_sound(path, matches, digest, doubts)
+        if match and self._has_more_labels(path, match):
+            return self._as_same(path, Comparison(NONE, NONE), match)
         return Identical(path, match) if match else None
 
     def _same(self, path: str, doubts: list[str]) -> Same | None:
         own, sketched = self._workers.call(_examine, path)
         best: tuple[Comparison, str] | None = None
-        for other in () if sketched is None else self._candidates(sketched):
-            if other.digest == own.digest or turn_between(own, other) is None:
+        for other in () if sketched is None else self._candidates(own, sketched):
+            if turn_between(own, other) is None:
                 continue
             if not (match := self._first_sound(path, other.paths, other.digest, doubts)):
                 continue
             found = self._workers.call(compare, own, other._replace(paths=[match]))
             if found and Advantage.SMALL_PRINT in found.first | found.second:
-                doubts.append(f"It looks like {match}, but may differ in small print.")
+                doubts.append(
+                    f"It may differ in small print from a picture in {os.path.dirname(match)}."
+                )
             elif found and (best is None or found.first < best[0].first):
                 best = found, match
                 if not found.first:
                     break
-        return best and _as_same(path, *best)
+        return best and self._as_same(path, *best)
 
-    def _candidates(self, sketched: Array) -> Iterator[Content]:
-        with self._loading, self._database.reading() as db:
-            self._lookup = self._lookup or Lookup(db)
+    def _candidates(self, own: Content, sketched: Array) -> list[Content]:
         with self._database.reading() as db:
-            ids = self._lookup.near(db, unpacked(sketched), _MOST_CANDIDATES)
-            return filter(None, [Content.of(db, id) for id in ids])
+            with self._loading:
+                self._lookup = self._lookup or Lookup(db)
+            ids = self._lookup.near(db, unpacked(sketched), _MOST_RANKED)
+            found = [one for id in ids if (one := Content.of(db, id)) and one.digest != own.digest]
+        if len(found) > 1:
+            thumbnail = images.open_thumbnail(own.thumbnail)
+            found.sort(
+                key=lambda one: nearest_turn(thumbnail, images.open_thumbnail(one.thumbnail))
+            )
+        return found[:_MOST_COMPARED]
+
+    def _has_more_labels(self, path: str, match: str) -> bool:
+        return not self._labels.of(path) <= self._labels.of(match)
+
+    def _as_same(self, path: str, found: Comparison, match: str) -> Same:
+        labels = Companion.LABELS if self._has_more_labels(path, match) else 0
+        if not (more := reasons(found.first, labels)):
+            return Same(path, match, "library", None)
+        holds_less = found.second or self._has_more_labels(match, path)
+        return Same(path, match, "neither" if holds_less else "folder", sentence(more))
 
     def _first_sound(
         self, path: str, matches: list[str], digest: bytes, doubts: list[str]
@@ -174,7 +199,7 @@ class _Checker:
         for match in matches:
             if not (fault := self._fault(path, match, digest)):
                 return match
-            doubts.append(f"The library's copy, {match}, {fault}.")
+            doubts.append(f"The library's copy in {os.path.dirname(match)} {fault}.")
         return None
 
     def _fault(self, path: str, match: str, digest: bytes) -> str | None:
@@ -186,11 +211,3 @@ class _Checker:
         if fault := fault_on_disk(match, digest):
             return fault
         return "is this very file" if is_one_file(os.stat(path), os.stat(match)) else None
-
-
-def _as_same(path: str, found: Comparison, match: str) -> Same:
-    if not found.first:
-        return Same(path, match, "library", None)
-    return Same(
-        path, match, "neither" if found.second else "folder", sentence(reasons(found.first))
-    )

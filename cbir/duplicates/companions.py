@@ -3,16 +3,19 @@
 import os
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from enum import IntFlag, auto
 from functools import cache
 from sqlite3 import Connection
 
 from cbir import images, metadata
+from cbir.duplicates.labels import LabelReader
 from cbir.images.formats import RAW_EXTENSIONS
 from cbir.indexing import walk
 from cbir.jobs import Progress
 from cbir.paths import from_key
 from cbir.store import duplicates, folders
+from cbir.store.duplicates import Member
 
 
 class Companion(IntFlag):
@@ -24,8 +27,10 @@ class Companion(IntFlag):
     LINK = auto()
     PROGRAM = auto()  # another photo program, in whose library it lies
     ALBUM = auto()  # one of ours
+    LABELS = auto()  # a star or a tag outside the file, which another of its group lacks
 
 
+_SIDECAR_FOLDERS = {".comments", ".metadata", "nksc_param"}  # of gThumb, Geeqie and Nikon
 _LIVE_VIDEOS = {".mov", ".mp4", ".m4v", ".mp"}
 # Apple names a photo's edited version IMG_E1234, and the record of its edits IMG_O1234.
 # Downloads from iCloud name its video IMG_1234_HEVC.
@@ -46,6 +51,7 @@ class CompanionFinder:
         self._in_albums = duplicates.in_albums(db)
         self._in_folder = cache(_in_folder)
         self._is_library = cache(self._is_in_library)
+        self._labels = LabelReader()
         self._linked = set()
         progress.begin("Looking for links")
         for listing in walk.walk(scope.roots, scope):
@@ -54,7 +60,16 @@ class CompanionFinder:
             }
             progress.advance(len(listing.pictures))
 
-    def of(self, file: duplicates.Member) -> Companion:
+    def noted(self, cluster: Sequence[Member]) -> list[Member]:
+        """The files of one picture, each with the companions that it has now."""
+        labels = [self._labels.of(file.path) for file in cluster]
+        shared = set.intersection(*labels) if labels else set()
+        return [
+            file._replace(companions=self._of(file) | (0 if own == shared else Companion.LABELS))
+            for file, own in zip(cluster, labels, strict=True)
+        ]
+
+    def _of(self, file: Member) -> Companion:
         folder, name = os.path.split(file.path)
         found = self._in_folder(folder).get(name, Companion(0))
         if self._linked and os.path.realpath(file.path) in self._linked:
@@ -80,6 +95,8 @@ class CompanionFinder:
 def _in_folder(folder: str) -> dict[str, Companion]:
     """The companions of each picture in a folder that has any."""
     names = _names(folder)
+    for subfolder in [name for name in names if name.lower() in _SIDECAR_FOLDERS]:
+        names += _names(os.path.join(folder, subfolder))
     found: dict[str, Companion] = defaultdict(lambda: Companion(0))
     for name in metadata.find_sidecars(names):
         found[name] |= Companion.SIDECAR

@@ -54,11 +54,12 @@ def _with_files(
     companions = CompanionFinder(db, progress)
     progress.begin("Looking at the files", len(contents))
     for digests in contents:
-        yield [
-            file._replace(rank=rank, companions=companions.of(file))
+        files = [
+            file._replace(rank=rank)
             for rank, digest in enumerate(digests)
             for file in _without_links(store.with_digest(db, digest))
         ]
+        yield companions.noted(files)
         progress.advance()
 
 

@@ -37,6 +37,7 @@ _COMPANIONS: dict[int, str] = {
     Companion.RAW_TWIN: "is half of a RAW and JPEG pair",
     Companion.LINK: "is the target of a link",
     Companion.ALBUM: "is in an album",
+    Companion.LABELS: "has a star, tag or comment in Picasa or the file system",
 }
 _OBSTACLES: dict[int, str] = {
     Obstacle.OTHER_FOLDER: "is in another folder",

@@ -6,6 +6,7 @@ from functools import cache
 
 from cbir import images
 from cbir.duplicates.identity import is_one_file
+from cbir.duplicates.labels import label_files
 from cbir.duplicates.reasons import sentence
 from cbir.duplicates.records import Group, Spare, Spares
 from cbir.errors import BadPicture
@@ -54,8 +55,9 @@ def recheck(
                 result.withheld.append(Skipped(photo.path, sentence(standing.reasons)))
             progress.advance()
     # A folder's time changes when a sidecar or a video turns up in it.
-    folders = {os.path.dirname(spare.path) for spare in result.spares}
-    return CheckedSpares(kind, result, edition, stamps | {path: _stamp(path) for path in folders})
+    beside = {os.path.dirname(spare.path) for spare in result.spares}
+    beside.update(path for spare in result.spares for path in label_files(spare.path))
+    return CheckedSpares(kind, result, edition, stamps | {path: _stamp(path) for path in beside})
 
 
 def fault_on_disk(path: str, digest: bytes) -> str | None:

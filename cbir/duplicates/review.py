@@ -197,11 +197,14 @@ class Duplicates:
 
     def _renew_companions(self, progress: Progress) -> None:
         with self._database.reading() as db:
-            if not (members := store.all_members(db)):
+            if not (clusters := [store.members(db, one) for one in store.all_clusters(db)]):
                 return
             finder = CompanionFinder(db, progress)
         changed = {
-            file.id: found for file in members if (found := finder.of(file)) != file.companions
+            now.id: now.companions
+            for files in clusters
+            for before, now in zip(files, finder.noted(files), strict=True)
+            if now != before
         }
         if changed:
             with self._database.writing() as db:

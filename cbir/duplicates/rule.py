@@ -4,6 +4,7 @@ That is the picture, the facts, whatever depends on the file, and a place that i
 File times and sizes are no evidence.
 """
 
+import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from cbir.duplicates.export import has_line_break
 from cbir.duplicates.places import Obstacle, Places
 from cbir.duplicates.records import Mark
 from cbir.matching.versions import NONE, Advantage, Comparison
+from cbir.metadata.name_dates import dates_in
 from cbir.store.comparisons import Known
 from cbir.store.duplicates import Member
 
@@ -123,6 +125,7 @@ class Rule:
                 file.rank,
                 file.id not in self._chosen.dismissed,  # its owner wants this very file
                 not file.companions,
+                not dates_in(os.path.basename(file.path)),  # it may be the photo's only date
                 len(file.name),  # copies get longer names
                 file.key,
             ),

@@ -190,4 +190,5 @@ class Derivation:
         columns, rows = size[0] // BLOCK, size[1] // BLOCK
         tops = range(0, rows * BLOCK, BLOCK * (rows * columns // _MOST_BLOCKS + 1))
         strips = [resized(image, size, filter, range(top, top + BLOCK)) for top in tops]
-        return coefficients(np.vstack([one.convert("L") for one in strips])[:, : columns * BLOCK])
+        pixels = np.vstack([np.asarray(strip.convert("L")) for strip in strips])
+        return coefficients(pixels[:, : columns * BLOCK])

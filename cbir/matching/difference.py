@@ -57,12 +57,16 @@ _MOVED = 0.3  # of the errors' energy; shifts explain a few hundredths of JPEG n
 _LEAST_ENERGY = 0.05  # keeps rounding alone from passing for movement
 
 
+def nearest_turn(first: Image.Image, second: Image.Image) -> tuple[float, int]:
+    """How far apart two thumbnails are when the second is turned to fit best, and that turn."""
+    one, other = (plane(image.convert("L"), _TURN_SQUARE) for image in (first, second))
+    return min((float(np.square(one - turned(other, turn)).sum()), turn) for turn in TURNS)
+
+
 def matching_turn(first: Image.Image, second: Image.Image) -> int | None:
     """The turn that makes the second thumbnail like the first, if one does."""
-    first, second = first.convert("L"), second.convert("L")
-    squares = plane(first, _TURN_SQUARE), plane(second, _TURN_SQUARE)
-    turn = min(TURNS, key=lambda turn: np.abs(squares[0] - turned(squares[1], turn)).sum())
-    second = turned_image(second, turn)
+    _, turn = nearest_turn(first, second)
+    first, second = first.convert("L"), turned_image(second.convert("L"), turn)
     width, height = (max(side // _COARSER, 1) for side in min(first.size, second.size))
     one, other = plane(first, (width, height)), plane(second, (width, height))
     errors = np.abs(one - other) - _THUMBNAIL_SHIFT * np.abs(slopes(one + other) / 2).sum(axis=0)

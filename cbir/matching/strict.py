@@ -203,11 +203,12 @@ class _Pair:
         advantages = _signs_of_an_original(forward, backward)
         if backward.excess() < _EXPLAINED:  # the larger one may be an enlargement
             advantages |= Advantage.UNPROVEN
-        # Clipped ringing spoils the figures of a page, and no figure would show one digit.
-        if self._first.is_page:
-            return advantages if forward.is_reproduced() else advantages | Advantage.SMALL_PRINT
+        if self._first.is_page and not forward.is_reproduced():  # no figure would show one digit
+            return advantages | Advantage.SMALL_PRINT
         if forward.is_retouched():
             advantages |= Advantage.SPOT
+        if self._first.is_page:  # clipped ringing spoils its other figures
+            return advantages
         if forward.source_shows_its_steps():
             advantages |= Advantage.SOURCE
         if not forward.is_within(_limits_if_reduced(forward.detail())):

@@ -90,10 +90,6 @@ def members(db: Connection, cluster: int) -> list[Member]:
     return list(map(Member._make, rows))
 
 
-def all_members(db: Connection) -> list[Member]:
-    return list(map(Member._make, db.execute(_CLUSTERED)))
-
-
 def replace_clusters(db: Connection, clusters: Iterable[list[Member]]) -> None:
     db.execute("DELETE FROM duplicates")
     # A photo whose file changed during the search can come up under both its contents.

@@ -4,10 +4,12 @@ import os
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
+from PIL import Image
 
 from cbir import images
-from cbir.duplicates import export
+from cbir.duplicates import checking, export
 from cbir.errors import BadOption, Cancelled, NotFound
 from cbir.jobs import Progress
 from tests.duplicates.checks import copy, posix_only, xmp
@@ -98,6 +100,24 @@ def test_a_match_counts_only_if_it_is_elsewhere_and_was_read(library, folder, ca
     assert (report.identical, report.same) == ([], [])
     assert report.new
     assert all(reason in one.reason for one in report.new)
+
+
+def test_a_copy_is_found_among_more_look_alikes_than_are_compared(
+    library, folder, tmp_path, monkeypatch
+):
+    """Each frame of the burst has its own pattern in one spot, which is too fine for a sketch."""
+    monkeypatch.setattr(checking, "_MOST_COMPARED", 1)
+    for number in range(8):
+        frame = scene(1)
+        for bit in range(3):
+            checks = np.kron(np.eye(2) != number >> bit & 1, np.ones((4, 4), bool))
+            frame.paste(Image.fromarray(checks), (4 + 16 * bit, 2))
+        save(frame, folder / f"{number}.jpg", quality=95)
+        save(frame, tmp_path / "card" / f"{number}.jpg", quality=60)
+    library.index(folder)
+    same = library.check(tmp_path / "card").same
+    assert [Path(one.match).name for one in same] == names(same)
+    assert len(same) == 8
 
 
 def test_a_hard_link_is_no_second_copy(library, folder, card):

@@ -10,7 +10,7 @@ import numpy as np
 import pillow_heif
 import pytest
 import tifffile
-from PIL import ExifTags, Image, ImageFilter, ImageOps
+from PIL import ExifTags, Image, ImageChops, ImageFilter, ImageOps
 from sklearn.datasets import load_sample_image
 
 from cbir import images
@@ -340,14 +340,38 @@ def test_nothing_exported_has_anything_that_the_kept_files_lack(library, folder)
         assert any(holds_all_of(keeper, file) for keeper in kept), file.line
 
 
-def test_a_larger_file_with_a_retouched_spot_does_not_hold_the_spot(library, folder):
-    source, spot = opened(encoded(PHOTO, quality=93)), (20, 110, 40, 130)
-    retouched = source.copy()
-    retouched.paste(source.filter(ImageFilter.GaussianBlur(1.5)).crop(spot), spot)
-    save(retouched, folder / "retouched.jpg", quality=96)
-    save(scaled(source, 0.6), folder / "small.jpg", quality=85)
-    assert len(found(library, folder)) == 1
-    assert not library.duplicates.spares().spares
+RETOUCHES = {
+    "blurred": lambda image: image.filter(ImageFilter.GaussianBlur(0.8)),
+    "cloned": lambda image: ImageChops.offset(image, 1, 0),
+    "darkened": lambda image: image.point(lambda level: level - 4),
+    "tinted": lambda image: ImageChops.add(image, Image.new("RGB", image.size, (8, 0, 0))),
+}
+
+
+@pytest.mark.parametrize("in_the_larger", [True, False])
+@pytest.mark.parametrize(
+    ("retouch", "spot"),
+    [
+        ("blurred", (20, 200, 44, 224)),
+        ("cloned", (280, 215, 300, 235)),
+        ("darkened", (280, 10, 300, 30)),
+        ("tinted", (250, 10, 290, 50)),
+    ],
+)
+def test_a_faint_retouch_in_either_file_is_seen(library, folder, retouch, spot, in_the_larger):
+    retouched = PHOTO.copy()
+    retouched.paste(RETOUCHES[retouch](PHOTO).crop(spot), spot)
+    large, small = (retouched, PHOTO) if in_the_larger else (PHOTO, retouched)
+    save(large, folder / "large.jpg", quality=95)
+    save(scaled(small, 0.6), folder / "small.jpg", quality=85)
+    found(library, folder)
+    assert withheld(library) == {"small.jpg": "It differs in one spot, as after a retouch."}
+
+
+def test_of_equal_files_the_one_with_a_date_in_its_name_stays(library, folder):
+    write(folder, {"scan.jpg": ORIGINAL, "1991-07-04 scan.jpg": ORIGINAL})
+    found(library, folder)
+    assert spares(library) == ["scan.jpg"]
 
 
 @posix_only

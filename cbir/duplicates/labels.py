@@ -1,0 +1,127 @@
+"""Stars, tags and comments that are kept outside a photo's bytes, and have no file to themselves.
+
+They are in Picasa's file for the folder, or in the photo's extended attributes. Where a drive has
+no such attributes, a Mac puts them into a hidden AppleDouble file.
+"""
+
+import os
+import re
+import struct
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from unicodedata import normalize
+
+from cbir import images
+from cbir.errors import BadPicture
+from cbir.metadata.facts import decoded
+
+if sys.platform == "darwin":
+    import xattr as attributes
+else:
+    attributes = os
+
+Label = tuple[str, bytes]  # a name and a value
+
+_PICASA_FILES = (".picasa.ini", "Picasa.ini", "picasa.ini")
+# What Picasa, systems and programs for syncing note unasked. All else may be the owner's.
+_UNASKED = re.compile(
+    r"(.*-)?backuphash$|IIDLIST_|(originhash|onlinechecksum|moddate|width|height|textactive)$"
+    r"|(security|system|trusted|btrfs)\.|user\.(DOSATTRIB|SAMBA_|xdg\.(origin|referrer)|shatag)"
+    r"|.*(com\.dropbox|com\.google\.drivefs|Zone\.Identifier|kMDItem(WhereFroms|DownloadedDate))"
+    r"|.*com\.apple\.(quarantine|provenance|macl|lastuseddate|cscachefs|fileprovider|assetsd)"
+)
+_FINDER_INFO = "com.apple.FinderInfo"
+_FINDER_FLAGS, _FINDER_COLOR = 9, 0b1110  # the byte and the bits that hold a color label
+# An AppleDouble file has its Finder info here, and then a table of the other attributes.
+_DOUBLE_MAGIC, _DOUBLE_FINDER_INFO, _DOUBLE_TABLE = b"\0\x05\x16\x07", slice(50, 82), 84
+_TABLE_HEADER = struct.Struct(">4s30xH")  # "ATTR", and the number of entries
+_TABLE_ENTRY = struct.Struct(">II2xB")  # a value's offset and length, and the name's length
+
+
+class LabelReader:
+    """Reads each folder's Picasa file once."""
+
+    def __init__(self) -> None:
+        self._from_picasa = cache(_from_picasa)
+
+    def of(self, path: str) -> set[Label]:
+        folder, name = os.path.split(path)
+        found = [
+            *self._from_picasa(folder).get(_folded(name), ()),
+            *_attributes(path),
+            *_from_apple_double(_content(_apple_double(path))),
+        ]
+        labels = ((name, _owners_part(name, value)) for name, value in found)
+        return {(name, value) for name, value in labels if value}
+
+
+def label_files(path: str) -> list[str]:
+    """The other files in which a photo's labels may be."""
+    return [*_picasa_files(os.path.dirname(path)), _apple_double(path)]
+
+
+def _picasa_files(folder: str) -> list[str]:
+    return [os.path.join(folder, name) for name in _PICASA_FILES]
+
+
+def _apple_double(path: str) -> str:
+    folder, name = os.path.split(path)
+    return os.path.join(folder, f"._{name}")
+
+
+def _owners_part(name: str, value: bytes) -> bytes:
+    if name.endswith(_FINDER_INFO):
+        return bytes(byte & _FINDER_COLOR for byte in value[_FINDER_FLAGS:][:1]).strip(b"\0")
+    return b"" if _UNASKED.match(name) else value
+
+
+def _from_picasa(folder: str) -> dict[str, list[Label]]:
+    """By the name of the photo. `configparser` would give up at the first odd line."""
+    found, photo = defaultdict(list), ""
+    for line in b"\n".join(map(_content, _picasa_files(folder))).splitlines():
+        text = decoded(line).strip("\ufeff \t")
+        if text.startswith("["):
+            photo = _folded(text[1:].removesuffix("]"))
+        else:
+            name, _, value = text.partition("=")
+            found[photo].append((name.strip(), value.strip().encode()))
+    return found
+
+
+def _attributes(path: str) -> Iterator[Label]:
+    if not hasattr(attributes, "listxattr"):  # Windows writes its tags into the file
+        return
+    with suppress(OSError):  # the drive has none, or is away
+        for name in attributes.listxattr(path):
+            with suppress(OSError):
+                yield name, attributes.getxattr(path, name)
+
+
+def _from_apple_double(data: bytes) -> list[Label]:
+    """One that is not laid out as macOS does it counts as a label whole."""
+    with suppress(struct.error):
+        mark, count = _TABLE_HEADER.unpack_from(data, _DOUBLE_TABLE)
+        if data.startswith(_DOUBLE_MAGIC) and mark == b"ATTR":
+            found = [(_FINDER_INFO, data[_DOUBLE_FINDER_INFO])]
+            at = _DOUBLE_TABLE + _TABLE_HEADER.size
+            for _ in range(count):
+                offset, length, name_length = _TABLE_ENTRY.unpack_from(data, at)
+                at += _TABLE_ENTRY.size + name_length
+                found.append((decoded(data[at - name_length : at]), data[offset : offset + length]))
+                at += -at % 4
+            return found
+    return [("AppleDouble", data)]
+
+
+def _content(path: str) -> bytes:
+    try:
+        return images.read(path)
+    except (OSError, BadPicture):
+        return b""
+
+
+def _folded(name: str) -> str:
+    return normalize("NFC", name).lower()
