@@ -6,17 +6,15 @@ Each photo is retouched in one round patch in each way, and saved at quality 90 
 strength is its largest change to 8×8 pixels of the copy, over the copy's compression noise there.
 """
 
-import argparse
 import io
 from collections import Counter
-from pathlib import Path
 from random import Random
 
 import numpy as np
 from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageOps
 
-from benchmarks.copies import photos_in
 from benchmarks.duplicates import FILTERS
+from benchmarks.duplicates_spares import asked_photos
 from benchmarks.edits import jpeg, scaled
 from cbir.descriptors.planes import tiled
 from cbir.matching import strict
@@ -67,13 +65,8 @@ def trial(photo, retouch, random):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("folders", metavar="FOLDER", nargs="+", type=Path)
-    parser.add_argument("--photos", type=int, default=200, help="the most to take")
-    arguments = parser.parse_args()
-    random, paths = Random(0), photos_in(arguments.folders)
-    made, missed = Counter(), Counter()
-    for path in random.sample(paths, min(arguments.photos, len(paths))):
+    random, made, missed = Random(0), Counter(), Counter()
+    for path in asked_photos(__doc__, random):
         photo = ImageOps.exif_transpose(Image.open(path)).convert("RGB")
         for name, retouch in RETOUCHES.items():
             label, is_spare = trial(photo, retouch, random)

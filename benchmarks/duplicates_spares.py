@@ -71,13 +71,19 @@ def exported_of(photos, make, random):
         return library.duplicates.state().groups, len(spares) - lost, lost
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+def asked_photos(description, random):
+    """Those that the command line names."""
+    parser = argparse.ArgumentParser(description=description.splitlines()[0])
     parser.add_argument("folders", metavar="FOLDER", nargs="+", type=Path)
     parser.add_argument("--photos", type=int, default=300, help="the most to take")
     arguments = parser.parse_args()
-    random, photos = Random(0), photos_in(arguments.folders)
-    photos = random.sample(photos, min(arguments.photos, len(photos)))
+    photos = photos_in(arguments.folders)
+    return random.sample(photos, min(arguments.photos, len(photos)))
+
+
+def main():
+    random = Random(0)
+    photos = asked_photos(__doc__, random)
     print(f"{len(photos)} photos\n")
     print("| Version | Grouped | Version exported | Original exported |\n|---|--:|--:|--:|")
     for name, make in VERSIONS.items():

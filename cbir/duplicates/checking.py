@@ -14,13 +14,13 @@ from cbir.descriptors.sketch import sketch, unpacked
 from cbir.duplicates.candidates import Lookup
 from cbir.duplicates.companions import Companion
 from cbir.duplicates.identity import is_one_file
+from cbir.duplicates.inventory import pictures_to_check
 from cbir.duplicates.labels import LabelReader
 from cbir.duplicates.places import trash_of
 from cbir.duplicates.reasons import reasons, sentence
 from cbir.duplicates.rechecking import fault_on_disk
 from cbir.duplicates.records import CheckReport, Identical, Same, Unmatched
 from cbir.errors import BadPicture
-from cbir.indexing import walk
 from cbir.indexing.pipeline import in_batches
 from cbir.jobs import Progress
 from cbir.matching.difference import nearest_turn
@@ -30,22 +30,17 @@ from cbir.paths import AnyPath, existing_key, folder_key, from_key
 from cbir.search.contents import Content, compare, turn_between
 from cbir.store import duplicates, files
 from cbir.store.database import Database
-from cbir.store.folders import Scope
 from cbir.workers import Workers
 
 # Of a photo's look-alikes, such as the frames of a burst, so many are ranked by their thumbnails,
 # and the files of the first few are compared with it.
 _MOST_RANKED, _MOST_COMPARED = 100, 8
-_VIDEOS = {
-    *(".mov", ".mp4", ".m4v", ".avi", ".mts", ".m2ts", ".mpg", ".mpeg", ".mkv", ".webm", ".wmv"),
-    *(".3gp", ".3g2", ".mod", ".tod", ".mxf", ".dv", ".insv", ".lrv", ".360", ".crm", ".braw"),
-}
 
 
 def check(database: Database, folder: AnyPath, progress: Progress) -> CheckReport:
     key = existing_key(folder)
     report = CheckReport(from_key(key))
-    pictures = _list_files(key, report, progress)
+    pictures = pictures_to_check(key, report, progress)
     progress.begin("Checking photos", len(pictures))
     with Workers(background=True) as workers:
         checker = _Checker(database, key, workers)
@@ -60,48 +55,6 @@ def check(database: Database, folder: AnyPath, progress: Progress) -> CheckRepor
                 else:
                     report.skipped.append(Unmatched(path, outcome))
     return report
-
-
-def _list_files(key: bytes, report: CheckReport, progress: Progress) -> list[str]:
-    """The pictures that a scan would take. Every other file goes into the report as skipped."""
-    progress.begin("Listing the files")
-    scanned: set[str] = set()
-    for listing in walk.walk([key], Scope((key,), ())):
-        scanned.update(from_key(listing.key + name) for name in listing.pictures)
-        progress.advance(len(listing.pictures))
-
-    def unreadable(error: OSError) -> None:
-        reason = f"This folder cannot be read ({error.strerror})."
-        report.skipped.append(Unmatched(error.filename, reason))
-
-    pictures = []
-    for folder, subfolders, names in os.walk(report.folder, onerror=unreadable):
-        subfolders.sort()
-        for path in (os.path.join(folder, name) for name in sorted(names)):
-            if os.path.islink(path):
-                reason = "This is a link to another file."
-            elif path in scanned and _is_empty(path):
-                reason = "The file is empty."
-            elif path in scanned:
-                pictures.append(path)
-                continue
-            elif os.path.splitext(path)[1].lower() in _VIDEOS:
-                reason = "Videos are not checked."
-                report.videos += 1
-            elif images.is_picture_name(os.path.basename(path)):
-                reason = "This picture is hidden, in a system's folder, or not on this machine."
-            else:
-                reason = "This is no picture."
-            report.skipped.append(Unmatched(path, reason))
-        progress.check()
-    return pictures
-
-
-def _is_empty(path: str) -> bool:
-    try:
-        return not os.path.getsize(path)
-    except OSError:  # the check will say why it cannot be read
-        return False
 
 
 class _Examined(NamedTuple):

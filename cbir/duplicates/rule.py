@@ -57,7 +57,7 @@ class Rule:
         decisions = [Decision(first, "kept", chosen=first.id in self._chosen.kept)]
         staying, staying_in = [first], {first.folder: first}
         for file in others:
-            keepers = [*staying[:_MOST_KEEPERS], staying_in.get(file.folder, first)]
+            keepers = dict.fromkeys([*staying[:_MOST_KEEPERS], staying_in.get(file.folder, first)])
             decisions.append(min((self._decision(file, keeper) for keeper in keepers), key=_doubt))
             if decisions[-1].mark != "spare":
                 staying.append(file)
@@ -125,7 +125,7 @@ class Rule:
                 file.rank,
                 file.id not in self._chosen.dismissed,  # its owner wants this very file
                 not file.companions,
-                not dates_in(os.path.basename(file.path)),  # it may be the photo's only date
+                not dates_in(os.fsdecode(file.name)),  # it may be the photo's only date
                 len(file.name),  # copies get longer names
                 file.key,
             ),

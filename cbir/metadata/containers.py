@@ -27,9 +27,16 @@ _JPEG_PHOTOSHOP = b"Photoshop 3.0\0"
 _OF_PROGRAMS = APPS - {APP0, APP2, APP14}
 _SAVED_FOR_WEB = b"Ducky"  # Photoshop's note of the quality
 _CLIPPING_PATH = re.compile(rb"8BIM(?:\x07[\xd0-\xff]|[\x08-\x0b])")  # among its resources
-_ENCODERS_COMMENT = re.compile(rb"JPEG|jpeg|GIMP|Photoshop|^Lavc|^AppleMark|^LEAD Tech")
+_ENCODERS_COMMENT = re.compile(
+    rb"Created with (The )?GIMP\0?$|File written by Adobe|CREATOR: gd-jpeg|Lavc|AppleMark|LEAD Tech"
+    rb"|(Intel\(R\) )?JPEG (Library|Encoder)|Optimized by JPEGmini|Compressed by jpeg-recompress"
+)
 _GIF_HEAD = 1 << 16  # bytes: Adobe's programs put XMP before the first frame
 _LONGEST_PNG_KEYWORD = 80
+# The chunks that tell how the pixels are stored. Others hold layers, signatures and the like.
+_PNG_STORAGE = re.compile(
+    b"IHDR|PLTE|IDAT|tRNS|gAMA|cHRM|sRGB|iCCP|cICP|sBIT|bKGD|pHYs|tIME|acTL|fcTL|fdAT|iDOT|orNT"
+)
 _PNG_TEXTS_OF_THE_FILE = (b"software", b"date:", b"exif:", b"icc:", b"jpeg:")  # how they begin
 
 
@@ -81,6 +88,8 @@ def png(file: IO[bytes]) -> Iterator[Facts]:
             elif not keyword.lower().startswith(_PNG_TEXTS_OF_THE_FILE):
                 file.seek(at + 8)
                 unknown.append(blocks.read(file, size))
+        elif not _PNG_STORAGE.match(kind):
+            unknown.append(blocks.read(file, size))
         at += size + 12
     if unknown:
         yield Facts(remarks=unknown)
@@ -92,6 +101,8 @@ def webp(file: IO[bytes]) -> Iterator[Facts]:
             yield blocks.exif_facts(blocks.read(file, size))
         elif kind == b"XMP ":
             yield blocks.xmp_facts(blocks.read(file, size))
+        elif not kind.startswith((b"VP8", b"ALPH", b"ANIM", b"ANMF", b"ICCP")):
+            yield Facts(remarks=[blocks.read(file, size)])
 
 
 def gif(file: IO[bytes]) -> Iterator[Facts]:
@@ -112,7 +123,7 @@ def tiff(file: IO[bytes]) -> Iterator[Facts]:
 def _commented(*comments: bytes) -> Facts:
     """Many programs sign their work in a comment, which says nothing of the photo."""
     return Facts(
-        remarks=tuple(decoded(text) for text in comments if not _ENCODERS_COMMENT.search(text))
+        remarks=tuple(decoded(text) for text in comments if not _ENCODERS_COMMENT.match(text))
     )
 
 

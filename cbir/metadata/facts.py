@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import chain
 from typing import TypeVar
 
 from cbir.metadata.dates import Date, best, ranked
@@ -68,6 +69,14 @@ def merged(sources: Sequence[Facts]) -> Facts:
         creator=_first(_line(facts.creator) for facts in sources),
         rights=_first(_line(facts.rights) for facts in sources),
     )
+
+
+def past_the_limits(facts: Facts) -> list[str]:
+    """The texts that `merged` may cut short or leave out."""
+    lists = facts.location, facts.keywords, facts.people
+    texts = facts.caption, facts.title, facts.label, facts.creator, facts.rights, *chain(*lists)
+    too_long = [text for text in texts if text and len(text) > _LONGEST_NAME]
+    return too_long + [name for names in lists for name in names[_MOST_NAMES:]]
 
 
 def camera_name(make: str, model: str) -> str | None:

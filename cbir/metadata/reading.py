@@ -10,7 +10,7 @@ from typing import IO
 
 from cbir.images import files, formats
 from cbir.metadata import blocks, boxes, containers, name_dates, places, raw, takeout, xmp
-from cbir.metadata.facts import Facts, merged
+from cbir.metadata.facts import Facts, merged, past_the_limits
 from cbir.paths import AnyPath
 from cbir.records import Skipped
 from cbir.text import printable
@@ -40,7 +40,7 @@ def each_embedded(data: bytes) -> list[Facts]:
     sources = _embedded(BytesIO(data))
     return [
         _settled(sources),
-        *(replace(merged([one]), remarks=tuple(one.remarks)) for one in sources),
+        *(replace(merged([one]), remarks=(*one.remarks, *past_the_limits(one))) for one in sources),
     ]
 
 

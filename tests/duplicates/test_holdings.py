@@ -39,8 +39,12 @@ def maker_note(lens, offset=800, gap=4):
 
 
 def png_text(keyword, text):
+    return png_chunk(b"tEXt", f"{keyword}\0{text}".encode())
+
+
+def png_chunk(kind, content):
     chunks = PngInfo()
-    chunks.add_text(keyword, text)
+    chunks.add(kind, content)
     return {"format": "PNG", "pnginfo": chunks}
 
 
@@ -71,6 +75,9 @@ MASK = '<rdf:li crs:Exposure="{}" crs:Contrast="{}"/>'
         (listed("mm:History", CROPPED), listed("mm:History", '<rdf:li event:action="saved"/>')),
         (listed("crs:Masks", MASK.format(1, 2)), listed("crs:Masks", MASK.format(2, 1))),
         ({"xmp": b"<broken>Granny"}, {"xmp": b"<broken>Grandpa"}),
+        ({"comment": "Granny, mended in GIMP"}, {"comment": "Grandpa, mended in GIMP"}),
+        [{"xmp": xmp(dc_rights="Terms " * 50 + ending)} for ending in ("apply", "expired")],
+        (png_chunk(b"mkBF", b"a layer"), png_chunk(b"mkBF", b"another")),
         (iptc(103, b"A"), iptc(103, b"B")),
         (segment(0xEB, b"signed by one"), segment(0xEB, b"signed by another")),
         [segment(0xED, b"Photoshop 3.0\x008BIM\x07\xd0" + path) for path in (b"o", b"x")],

@@ -218,6 +218,7 @@ def test_the_copy_with_tags_is_kept_of_two_with_equal_pixels(library, folder):
         ("IMG_O1.AAE", "sidecar"),
         ("IMG_1.jpg.pp3", "sidecar"),
         ("IMG_1.jpg.supplemental-metadata.json", "sidecar"),
+        (".comments/IMG_1.jpg.xml", "sidecar"),
         ("IMG_1.CR2", "RAW"),
         pytest.param("../album/link.jpg", "link", marks=posix_only),
         ("../AlbumData.xml", "another program"),
