@@ -26,6 +26,8 @@ from cbir.images import is_picture_name
 
 PHASH_LIMIT = 10  # bits; a common choice for "the same picture"
 QUERIES = EDITS | {"in a screenshot": screenshot}
+# These are also put into the library, and searched for from the original and from a copy of them.
+HARDEST = "cropped to 25%", "3:1 banner", "cropped to 64%, brightened", "in a screenshot"
 
 # What the library holds besides the original, when a forward of a forward is searched for.
 VERSIONS = {
@@ -86,20 +88,32 @@ class Table:
         found = self.found(original.read_bytes())
         return found[:1] == [original], len(found) > 1
 
-    def among_versions(self, edits, folder):
+    def forwarded_twice(self, original, _):
+        found = self.found(jpeg(scaled(forwarded(opened(original), self.random), 0.8), 60))
+        return found[:1] == [original], found
+
+    def version_sent_on(self, original, versions):
+        found = self.found(jpeg(scaled(opened(versions[0]), 0.8)))
+        return found[:1] == [original], found
+
+    def version_of(self, original, versions):
+        found = self.found(original.read_bytes())
+        return versions[0] in found, found
+
+    def among_versions(self, search, edits, folder):
         folder.mkdir()
-        for number, original in enumerate(self.originals):
-            for version, edit in enumerate(edits):
-                (folder / f"{number}-{version}.jpg").write_bytes(
-                    edit(opened(original), self.random)
-                )
+        versions = {
+            original: [folder / f"{number}-{version}.jpg" for version in range(len(edits))]
+            for number, original in enumerate(self.originals)
+        }
+        for original, files in versions.items():
+            for file, edit in zip(files, edits, strict=True):
+                file.write_bytes(edit(opened(original), self.random))
         self.library.index(folder)
         try:
-            for number, original in enumerate(self.originals):
-                once = forwarded(opened(original), self.random)
-                found = self.found(jpeg(scaled(once, 0.8), 60))
-                own = {original, *folder.glob(f"{number}-*")}
-                yield found[:1] == [original], bool(set(found) - own)
+            for original, files in versions.items():
+                right, found = search(original, files)
+                yield right, bool(set(found) - {original, *files})
         finally:
             self.library.remove_folder(folder)
 
@@ -116,7 +130,7 @@ def main():
     photos, originals = photos_in(arguments.folders), photos_in(arguments.folders[:1])
     originals = [photo for photo in originals if photo.match(arguments.match)][:: arguments.every]
     print(f"{len(originals)} queries for each row, among {len(photos)} photos\n")
-    print(f"| Query | Original first | False match | phash | Within {PHASH_LIMIT} bits | ms |")
+    print(f"| Query | Right | False match | phash | Within {PHASH_LIMIT} bits | ms |")
     print("|---|--:|--:|--:|--:|--:|")
 
     with (
@@ -127,9 +141,15 @@ def main():
         table = Table(library, photos, originals, Random(arguments.seed))
         rows = {name: map(partial(table.edited, edit), originals) for name, edit in QUERIES.items()}
         rows["unedited, with no copy"] = map(table.unedited, originals)
-        for name, edits in VERSIONS.items():
-            folder = Path(scratch, name).resolve()
-            rows[f"forwarded twice, beside {name}"] = table.among_versions(edits, folder)
+        beside = {
+            f"forwarded twice, beside {name}": (table.forwarded_twice, edits)
+            for name, edits in VERSIONS.items()
+        }
+        for name in HARDEST:
+            beside[f"{name}, beside itself"] = table.version_sent_on, [QUERIES[name]]
+            beside[f"the original finds itself {name}"] = table.version_of, [QUERIES[name]]
+        for number, (name, (search, edits)) in enumerate(beside.items()):
+            rows[name] = table.among_versions(search, edits, Path(scratch, str(number)).resolve())
         for name, outcomes in rows.items():
             if arguments.only in name:
                 table.row(name, list(outcomes))

@@ -10,6 +10,8 @@ from tests.pictures import save, scene
 from tests.test_copies import captioned
 from tests.test_pattern import photo
 
+pytestmark = pytest.mark.usefixtures("_no_workers")
+
 SOURCE = scene(3, (480, 360))
 VERSIONS = {
     "small": SOURCE.reduce(2),

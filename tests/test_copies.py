@@ -9,6 +9,7 @@ from cbir import images
 from cbir.descriptors.base import WorkingImage
 from cbir.descriptors.planes import TURNS, turned, turned_image
 from cbir.descriptors.sketch import LENGTH, all_turns, unpacked
+from cbir.matching import confirmation
 from cbir.matching.confirmation import Candidates, Confirmation
 from cbir.matching.parts import LARGE_PARTS, SMALL_PARTS, locate
 from cbir.matching.resemblance import Resemblance
@@ -17,6 +18,8 @@ from cbir.methods import COPY
 from tests.pages import screenshot
 from tests.pictures import save, scene
 from tests.test_pattern import photo
+
+pytestmark = pytest.mark.usefixtures("_no_workers")
 
 
 def captioned(image, under=False):
@@ -103,8 +106,52 @@ def test_a_screenshot_in_the_library_finds_the_photo_that_it_shows(library, phot
     assert copies(library, own.id) == [(original.path, "same")]
 
 
+@pytest.mark.parametrize("name", HARDER_EDITS)
+def test_a_harder_edit_in_the_library_is_found_and_hides_no_original(library, tmp_path, name):
+    original, edited = scene(3), HARDER_EDITS[name](scene(3))
+    source = str(save(original, tmp_path / "folder" / "source.jpg", quality=90))
+    edit = str(save(edited, tmp_path / "folder" / "edit.png"))
+    library.index(tmp_path / "folder")
+    for query in edited, original:
+        matches = library.search(query, by="copy").matches
+        assert [(match.path, match.best) for match in matches] == [(source, True), (edit, False)]
+
+
+def test_a_crop_finds_a_gray_edit_by_way_of_the_original(library, tmp_path, monkeypatch):
+    monkeypatch.setattr(confirmation, "_BATCH", 1)  # as if it were crowded out of the others
+    files = [save(scene(3).convert(mode), tmp_path / "a" / f"{mode}.jpg") for mode in ("RGB", "L")]
+    library.index(tmp_path / "a")
+    assert copies(library, HARDER_EDITS["a quarter"](scene(3))) == [(str(f), "same") for f in files]
+
+
+def test_a_screenshot_that_an_older_cbir_described_is_found(library, tmp_path, monkeypatch):
+    chat = save(in_a_chat(scene(3), "white"), tmp_path / "folder" / "chat.png")
+    with monkeypatch.context() as older:
+        older.setattr("cbir.descriptors.sketch.shown_photo", lambda _: None)
+        library.index(chat.parent)
+    forward = save(in_a_chat(scene(3), "white").resize((360, 720)), chat.with_name("forward.jpg"))
+    assert copies(library, forward) == [(str(chat), "same")]
+
+
+def taken_at(time, fraction=""):
+    exif = Image.Exif()
+    exif[ExifTags.IFD.Exif] = {
+        ExifTags.Base.DateTimeOriginal: f"2020:01:02 {time}",
+        ExifTags.Base.SubsecTimeOriginal: fraction,
+    }
+    return exif
+
+
+def test_a_corrected_clock_or_the_time_of_a_screenshot_makes_no_burst(library, tmp_path):
+    original = save(scene(3), tmp_path / "folder" / "photo.jpg", exif=taken_at("10:00:00"))
+    library.index(original.parent)
+    shifted = save(scene(3).reduce(2), tmp_path / "shifted.jpg", exif=taken_at("11:00:00"))
+    chat = save(in_a_chat(scene(3), "white"), tmp_path / "chat.png", exif=taken_at("10:02:00"))
+    assert copies(library, shifted) == copies(library, chat) == [(str(original), "same")]
+
+
 def test_copies_first_takes_only_the_quick_way(indexed):
-    for edit, kind in (EDITS["crop in a corner"], "same"), (HARDER_EDITS["dark chat"], None):
+    for edit, kind in (EDITS["crop in a corner"], "same"), (HARDER_EDITS["a quarter"], None):
         assert indexed.search(edit(scene(3)), copies_first=True).matches[0].kind == kind
 
 
@@ -123,11 +170,7 @@ def test_a_hazy_photo_is_found_from_a_rough_copy(library, tmp_path):
 def test_the_next_frame_of_a_burst_is_no_copy(library, tmp_path, times):
     def frame(seed, second, fraction):
         noise = np.random.default_rng(seed).normal(0, 5, (240, 320, 3))
-        exif = Image.Exif()
-        exif[ExifTags.IFD.Exif] = {
-            ExifTags.Base.DateTimeOriginal: f"2020:01:02 03:04:{second}",
-            ExifTags.Base.SubsecTimeOriginal: fraction,
-        }
+        exif = taken_at(f"03:04:{second}", fraction)
         return Image.fromarray((scene(3) + noise).clip(0, 255).astype(np.uint8)), exif
 
     (first, first_exif), (second, second_exif) = frame(1, *times[:2]), frame(2, *times[2:])
@@ -248,10 +291,11 @@ def checked_rows(query, pictures):
         id(picture): describe(picture) for picture in {id(p): p for p in pictures}.values()
     }
     vectors = np.stack([described[id(picture)] for picture in pictures])
-    confirmation = Confirmation(unpacked(describe(query)), lambda: query, thumbnail)
+    found = Confirmation(unpacked(describe(query)), lambda: query, thumbnail)
     rows = Candidates(np.arange(len(vectors)), unpacked(vectors))
-    confirmation.check_shortlist(rows, np.zeros(len(vectors)), [LARGE_PARTS])
-    return confirmation.copies, opened
+    found.check_wholes(rows, np.zeros(len(vectors)))
+    found.check_parts(rows, [LARGE_PARTS])
+    return found.copies, opened
 
 
 def test_a_thousand_equal_files_cost_one_check():

@@ -60,6 +60,14 @@ def test_other_shots_and_edits_stay_apart(library, tmp_path):
     assert len(folded(library, folder)) == 5
 
 
+def test_a_faint_patch_keeps_a_copy_apart(library, tmp_path):
+    original, patched = scene(0, LARGE), scene(0, LARGE)
+    patched.paste(original.crop((400, 100, 412, 112)).point(lambda level: level + 8), (400, 100))
+    save(original, tmp_path / "photos" / "original.jpg")
+    save(patched.resize(SMALL), tmp_path / "photos" / "patched.jpg")
+    assert len(folded(library, tmp_path / "photos")) == 2
+
+
 def test_a_burst_without_times_stays_apart_and_keeps_its_own_copies(library, tmp_path):
     for seed in range(3):
         save(shot(seed), tmp_path / "photos" / f"{seed}.jpg", quality=90)

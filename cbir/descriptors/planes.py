@@ -27,6 +27,18 @@ def bands(image: Image.Image) -> Array:
     return np.frombuffer(joined, np.uint8).reshape(-1, image.height, image.width)
 
 
+def area(boxes: Box | Array) -> Array:
+    left, top, right, bottom = np.asarray(boxes, float).T
+    return np.asarray((right - left) * (bottom - top))
+
+
+def cut_out(image: Image.Image, box: Box | Array) -> Image.Image:
+    """The part in a box of fractions, and never less than a pixel."""
+    left, top, right, bottom = np.rint(np.multiply(box, image.size * 2)).astype(int).tolist()
+    left, top = min(left, image.width - 1), min(top, image.height - 1)
+    return image.crop((left, top, max(right, left + 1), max(bottom, top + 1)))
+
+
 def swaps_axes(turn: int) -> bool:
     return turn >= 4
 

@@ -6,7 +6,8 @@ import numpy as np
 from PIL import Image
 
 from cbir.descriptors.base import Descriptor, WorkingImage
-from cbir.descriptors.planes import TURNS, bands, turned
+from cbir.descriptors.planes import TURNS, area, bands, cut_out, turned
+from cbir.descriptors.screens import shown_photo
 from cbir.measures.base import Array
 
 GRID = 20
@@ -28,10 +29,10 @@ _TURNINGS = np.rint(
 
 SKETCH = np.dtype(
     [
-        ("layouts", "i1", (2, len(_WAVES))),  # of the whole picture, and of what its border holds
-        ("colors", "i1", 256),
+        ("layouts", "i1", (2, len(_WAVES))),  # of the whole picture, and of its inside
+        ("colors", "i1", 256),  # for a screenshot, those of the photo that it shows
         ("grid", "u1", (GRID, GRID)),  # brightness
-        ("inside", "<f2", 4),  # the box inside a plain border, as fractions of the picture
+        ("inside", "<f2", 4),  # the box of that photo, or inside a plain border, as fractions
         ("shape", "<f4"),  # width over height
         ("checksum", "<u4"),  # makes equal sketches mean equal pixels
     ]
@@ -47,18 +48,18 @@ _PLAIN = 12  # gray levels by which a border may vary, for the ringing of JPEG
 
 def sketch(working: WorkingImage) -> Array:
     """The bytes of one `SKETCH`."""
-    image = working.image
-    gray = image.convert("L")
+    gray = working.image.convert("L")
     pixels = np.asarray(gray)
     grid = inner = _grid(gray)
-    inside = _inside_border(pixels)
-    if inside != (0, 0, *gray.size):
-        inner = _grid(gray.crop(inside))
+    shown = working.shared(shown_photo)
+    inside = np.array(shown) if shown else np.divide(_inside_border(pixels), gray.size * 2)
+    if area(inside) < 1:
+        inner = _grid(cut_out(gray, inside))
     fields = (
         [_layout(grid), _layout(inner)],
-        _colors(image),
+        _colors(cut_out(working.image, shown) if shown else working.image),
         grid,
-        np.divide(inside, gray.size * 2),
+        inside,
         gray.width / gray.height,
         zlib.crc32(pixels.data),
     )

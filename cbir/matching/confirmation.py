@@ -7,21 +7,25 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from cbir.descriptors.planes import turned_image
-from cbir.descriptors.sketch import LENGTH
+from cbir.descriptors.base import WorkingImage
+from cbir.descriptors.planes import area, cut_out, turned_image
+from cbir.descriptors.screens import SHOWN_AREA
+from cbir.descriptors.sketch import LENGTH, sketch, unpacked
 from cbir.matching.agreement import agreement
 from cbir.matching.overlay import Overlay
-from cbir.matching.parts import Sweep
+from cbir.matching.parts import LARGE_PARTS, Sweep
 from cbir.matching.placement import WHOLE, Placement, part_placements, whole_placements
 from cbir.matching.resemblance import ALIKE
 from cbir.measures.base import Array
 
-_BATCH = 40  # rows searched for parts at a time
+_BATCH = 24  # rows searched for parts at a time
 _COPIES_TO_GO_ON = 2  # a batch with fewer is the last
 _PATIENCE = 3  # failed checks in a row that end a list of placements
 _COPIES_PER_PATIENCE = 4  # so many copies earn one failure more
-_MOSTLY_PLAIN = 0.4  # the share of one color from which a query may be a screenshot
+_MOSTLY_PLAIN = 0.4  # the share of one color from which a picture is a page, or has a backdrop
 _CROWD = 24  # look-alikes; a burst has fewer, and the screenshots of one program have more
+_SAME_COLORS = 0.8  # a cosine that a photo keeps when a screenshot shows it small or cut square
+_MOST_SCREENSHOTS = 6  # that are checked for the query
 _CROP_PENALTY = 0.2  # of two copies that agree as well, the less cropped one is nearer
 _TONE_SIDE = 48  # at which brightness is compared: a caption still shows, and JPEG's noise does not
 _NEAREST = 1e-4  # only an identical file is at distance 0
@@ -33,12 +37,31 @@ class Candidates(NamedTuple):
     ids: Array
     sketches: Array
 
+    def at(self, rows: Array) -> "Candidates":
+        return Candidates(self.ids[rows], self.sketches.take(rows))
+
+    def colors_like(self, query: Array) -> Array:
+        """The cosine of each one's colors with those of a sketch."""
+        return np.asarray(self.sketches["colors"].astype(np.float32) @ query["colors"] / LENGTH**2)
+
+    def by_color(self, query: Array) -> "Candidates":
+        """The first stays first or second, since its colors may have been changed."""
+        colors = self.colors_like(query)
+        colors[0] = max(colors[0], np.nextafter(colors.max(), -1))
+        return self.at(np.argsort(-colors, kind="stable"))
+
+    def in_turn_with(self, others: "Candidates") -> "Candidates":
+        both = Candidates(*map(np.concatenate, zip(self, others, strict=True)))
+        places = np.concatenate([np.arange(len(self.ids)), np.arange(len(others.ids))])
+        return both.at(places.argsort(kind="stable"))
+
 
 class Copy(NamedTuple):
     distance: float  # above 0 and below 1
     turn: int  # that makes it like the query
     box: Array  # its left, top, right and bottom, where the query's are 0, 0, 1 and 1
     difference: float  # of their brightness, on average, in gray levels
+    on_screen: bool = False  # whether it is a screenshot that shows the picture among other things
 
 
 SAME_PIXELS = Copy(_NEAREST, 0, WHOLE, 0)
@@ -55,38 +78,45 @@ class Confirmation:
     ) -> None:
         self._sketch, self._picture, self._thumbnail = sketch, picture, thumbnail
         self.copies: dict[int, Copy] = {}
-        self.crowded = False  # whether it is a screenshot among many like it
-        self._settled: list[int] = []  # the checksums of the rows that need no further check
+        self._crowded = False  # whether it is a page among so many like it that parts are hopeless
+        self._confirmed: list[int] = []  # the checksums of the copies
 
-    def check_shortlist(self, rows: Candidates, distances: Array, sweeps: Sequence[Sweep]) -> None:
-        """Check the first stage's rows as wholes, and those with the query's colors for parts."""
+    def check_wholes(self, rows: Candidates, distances: Array) -> None:
+        """Look for edits of the whole picture among the first stage's rows."""
         waiting = self._waiting(rows)
         # Among screenshots of one program nearly any row would seem worth a check. But their grids
         # rank a true copy first, so one failure is enough.
-        plain = (self._sketch["colors"].max() / LENGTH) ** 2 > _MOSTLY_PLAIN
-        self.crowded = bool(plain and np.count_nonzero(distances[waiting] < ALIKE) > _CROWD)
-        placements = whole_placements(self._sketch, rows.sketches[waiting])
-        found = self._check(rows, waiting, placements, 1 if self.crowded else _PATIENCE)
-        if len(waiting) and (found >= _COPIES_TO_GO_ON or not self.crowded):
-            colors = rows.sketches["colors"].astype(np.float32) @ self._sketch["colors"]
-            # The first stage's choice comes no later than second: its colors may have been changed.
-            colors[0] = max(colors[0], colors.max() - 1)
-            self.check_parts(rows, sweeps, -colors)
+        crowded = _is_plain(self._sketch) and np.count_nonzero(distances[waiting] < ALIKE) > _CROWD
+        placements = whole_placements(self._sketch, rows.sketches.take(waiting))
+        found = self._check(rows, waiting, placements, 1 if crowded else _PATIENCE)
+        self._crowded = bool(crowded) and found < _COPIES_TO_GO_ON
 
-    def check_parts(
-        self, rows: Candidates, sweeps: Sequence[Sweep], ranks: Array | None = None
-    ) -> None:
+    def check_parts(self, rows: Candidates, sweeps: Sequence[Sweep]) -> None:
         """Look for crops and captions, a batch at a time for as long as there are copies."""
-        while len(waiting := self._waiting(rows)):
-            order = waiting if ranks is None else waiting[np.argsort(ranks[waiting], kind="stable")]
-            placements = part_placements(self._sketch, rows.sketches[order[:_BATCH]], sweeps)
-            if self._check(rows, order, placements, _PATIENCE) < _COPIES_TO_GO_ON:
+        while not self._crowded and len(batch := self._waiting(rows)[:_BATCH]):
+            placements = part_placements(self._sketch, rows.sketches[batch], sweeps)
+            if self._check(rows, batch, placements, _PATIENCE) < _COPIES_TO_GO_ON:
                 break
 
+    def check_screenshots(self, rows: Candidates) -> None:
+        """Look for screenshots that show the query. Their sketches say where they have a photo."""
+        rows = rows.at(np.flatnonzero(area(rows.sketches["inside"]) < SHOWN_AREA))
+        colors = rows.colors_like(self._sketch) * ~_is_plain(rows.sketches)
+        likeliest = np.argsort(-colors, kind="stable")[:_MOST_SCREENSHOTS]
+        photos = {
+            int(id): cut_out(self._thumbnail(int(id)), each["inside"])
+            for id, each in zip(*rows.at(likeliest[colors[likeliest] > _SAME_COLORS]), strict=True)
+        }
+        if photos:
+            sketches = np.stack([sketch(WorkingImage(photo)) for photo in photos.values()])
+            inner = Confirmation(self._sketch, self._picture, photos.__getitem__)
+            inner.check_parts(Candidates(np.array([*photos]), unpacked(sketches)), [LARGE_PARTS])
+            self.copies |= {id: copy._replace(on_screen=True) for id, copy in inner.copies.items()}
+
     def _waiting(self, rows: Candidates) -> Array:
-        """The rows that are not settled. Of those with equal pixels, the first stands for all."""
+        """The rows that are not confirmed. Of those with equal pixels, the first stands for all."""
         checksums, firsts = np.unique(rows.sketches["checksum"], return_index=True)
-        return np.sort(firsts[~np.isin(checksums, self._settled)])
+        return np.sort(firsts[~np.isin(checksums, self._confirmed)])
 
     def _check(
         self, rows: Candidates, among: Array, placements: Iterable[Placement], patience: int
@@ -98,10 +128,8 @@ class Confirmation:
             row = among[placement.row]
             if (id := int(rows.ids[row])) in self.copies:
                 continue
-            copy = self._copy(id, placement)
-            if copy or placement.rough:  # one that is no copy as a whole may still be a part
-                self._settled.append(int(checksums[row]))
-            if copy:
+            if copy := self._copy(id, placement):
+                self._confirmed.append(int(checksums[row]))
                 copy = SAME_PIXELS if checksums[row] == self._sketch["checksum"] else copy
                 self.copies |= dict.fromkeys(rows.ids[checksums == checksums[row]].tolist(), copy)
                 found, failures = found + 1, 0
@@ -122,3 +150,7 @@ class Confirmation:
         distance = 1 - score * (1 - _CROP_PENALTY * (1 - overlay.share))
         difference = float(np.abs(np.subtract(*overlay.planes(_TONE_SIDE, _TONE_SIDE))).mean())
         return Copy(max(distance, _NEAREST), placement.turn, overlay.box, difference)
+
+
+def _is_plain(sketches: Array) -> Array:
+    return np.asarray((sketches["colors"].max(axis=-1) / LENGTH) ** 2 > _MOSTLY_PLAIN)

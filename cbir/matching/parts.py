@@ -24,6 +24,8 @@ class Sweep(NamedTuple):
 LARGE_PARTS = Sweep(smallest=0.42, largest=1 / 0.42, cells=14, luck=0)
 # A smaller part needs every cell of the grid, and one below a fifth has too few to tell by.
 SMALL_PARTS = Sweep(smallest=0.17, largest=0.42, cells=GRID, luck=0.05)
+# The same the other way round. The query's grid has about so many cells for such a part.
+SURROUNDINGS = Sweep(smallest=1 / 0.42, largest=1 / 0.17, cells=9, luck=0.05)
 
 _MOVE = 0.75  # cells from one box to the next, so that one is within half a cell of the truth
 _AREA_STEPS = [1.25**step for step in range(8)]  # each moves a box's sides by about a cell

@@ -13,10 +13,11 @@ from cbir.measures.dense import unit
 
 WHOLE = np.array([0.0, 0, 1, 1])
 
-_SAME_LAYOUT = 0.95  # a cosine that resizing, compression and changes of tone stay above
-# The correlation of edges that earns a check, by the row's place among the candidates. The first
-# is nearly always the one, so it needs less. Unrelated pictures seldom reach the last figure.
-_EDGES_NEEDED = {0: 0.45, 1: 0.56, 6: 0.7}
+SAME_LAYOUT = 0.95  # a cosine that resizing, compression and changes of tone stay above
+# The correlation of edges that earns a check, by the row's place among the candidates. One of the
+# first is nearly always the one, so they need less. Others seldom reach the last figure by chance.
+_EDGES_NEEDED = {0: 0.45, 2: 0.56, 10: 0.68}
+_HEAD_START = 0.4  # so much of that allowance also counts in the order of the checks
 _TURNED_ROWS = 2  # how many rows are also tried cropped and turned at once; each costs seven more
 _CAPTION_PULL = 0.4  # of a side; a caption's bar moves a box no further
 
@@ -30,17 +31,17 @@ class Placement(NamedTuple):
 
 def whole_placements(query: Array, sketches: Array) -> Iterator[Placement]:
     """For the rows that show all that the query does, borders aside; the likeliest first."""
-    layouts = sketches["layouts"].astype(np.float32).reshape(2 * len(sketches), -1)
+    layouts = sketches["layouts"].astype(np.float32).reshape(-1, query["layouts"].shape[-1])
     turnings = np.concatenate(all_turns(query["layouts"]))
     # Axes: the row; whole or inside its border; the same for the query; the turn.
     cosines = (layouts @ turnings.T).reshape(-1, 2, 2, len(TURNS)) / LENGTH**2
-    rows = np.flatnonzero(cosines.max(axis=(1, 2, 3)) > _SAME_LAYOUT)
+    rows = np.flatnonzero(cosines.max(axis=(1, 2, 3)) > SAME_LAYOUT)
     cosines = cosines[rows].reshape(len(rows), 4 * len(TURNS))
     # Grids tell apart what layouts cannot, such as screenshots of one program.
     unturned = np.stack([_unturned(query["grid"], turn) for turn in TURNS])
     grids = _centered(sketches["grid"][rows]) @ _centered(unturned).T
     whole = cosines[:, : len(TURNS)]
-    whole[:] = np.where(whole > _SAME_LAYOUT, 1 + grids, whole)
+    whole[:] = np.where(whole > SAME_LAYOUT, 1 + grids, whole)
     # Lazily, since thousands of screenshots may come this far and only a few are checked.
     for index in np.argsort(-cosines.max(axis=1), kind="stable"):
         row = int(rows[index])
@@ -62,7 +63,8 @@ def part_placements(query: Array, sketches: Array, sweeps: Sequence[Sweep]) -> I
     for sweep in sweeps:
         correlations, boxes = locate(query["grid"], grids, query["shape"] / shapes, sweep)
         margins = correlations - needed - sweep.luck
-        guesses += [(margins[i], *tries[i], boxes[i]) for i in np.flatnonzero(margins >= 0)]
+        scores = margins + (1 - _HEAD_START) * needed
+        guesses += [(scores[i], *tries[i], boxes[i]) for i in np.flatnonzero(margins >= 0)]
     for _, row, turn, box in sorted(guesses, key=lambda guess: -guess[0]):
         yield Placement(row, turn, _around(WHOLE, box), rough=True)
         # The edges of a caption's bar can draw the best box away from the plain one.

@@ -29,6 +29,8 @@ class Judge:
         by_digest = {photo.digest: photo for photo in reversed(best_first(copies))}
         photos = [photo for photo in by_digest.values() if not photo.damaged]
         photos = photos or list(by_digest.values())
+        # A screenshot counts only if all are screenshots, and then its pixels alone do.
+        photos = [one for one in photos if not copies[one].on_screen] or best_first(photos)[:1]
         if len(photos) == 1:
             return photos[0]
         views = fullest([View(one, copies[one], thumbnail_of(db, one.id)) for one in photos])

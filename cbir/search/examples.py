@@ -5,7 +5,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from numbers import Integral
 from sqlite3 import Connection
 
@@ -14,6 +14,8 @@ from PIL.Image import Image
 
 from cbir import images
 from cbir.descriptors.base import WorkingImage
+from cbir.descriptors.planes import cut_out
+from cbir.descriptors.screens import SCREEN_SIDE, has_grounds
 from cbir.errors import BadOption, BadPicture, NotFound
 from cbir.images import arrays
 from cbir.measures.base import Array
@@ -42,7 +44,7 @@ class Example:
     photo: Photo | None = None  # whose stored vectors serve
     left_out: int | None = None
     data: bytes | None = None  # of a file that was given
-    at_size: Callable[[int], Image] | None = None  # the picture again, with a longer side
+    screen: Callable[[], Image] | None = None  # the picture again, at `SCREEN_SIDE`
 
     @cached_property
     def working(self) -> WorkingImage:
@@ -103,7 +105,8 @@ class ExampleReader:
     def open(self, db: Connection, query: PictureSource, region: Region | None = None) -> Example:
         if region is None:
             example = self._open(db, query, images.SIDE)
-            return replace(example, at_size=lambda side: self._open(db, query, side).picture())
+            reopened = partial(self._open, db, query, SCREEN_SIDE)
+            return replace(example, screen=example.screen or (lambda: reopened().picture()))
         check_options({"region": region})
         whole = self._open(db, query, _DETAIL_SIDE)
         return Example(
@@ -152,38 +155,40 @@ class ExampleReader:
     def _decode(self, source: str | bytes, digest: bytes, side: int) -> Image:
         with self._lock:
             image = self._recent.pop((digest, side), None)
-        image = image or self.workers.call(_decoded, source, side)
+        sizes = {side: image} if image else self.workers.call(_decoded, source, side)
         with self._lock:
-            self._recent[digest, side] = image
-            if len(self._recent) > _REMEMBERED:
+            self._recent.update({(digest, each): image for each, image in sizes.items()})
+            while len(self._recent) > _REMEMBERED:
                 self._recent.popitem(last=False)
-        return image
+        return sizes[side]
 
 
 def _of_file(path: AnyPath, side: int) -> Example:
     name = printable(path)
     try:
         data = images.read(os.path.expanduser(path))
-        image = images.decode(data, side).image
+        sizes = _decoded(data, side)
     except OSError as error:
         raise NotFound(f"Cannot read {name}: {error.strerror}. Check the path.") from error
     except BadPicture as error:
         raise BadPicture(f"{name}: {error}") from error
-    return Example(lambda: image, images.digest(data), data=data)
+    screen = (lambda: sizes[SCREEN_SIDE]) if SCREEN_SIDE in sizes else None
+    return Example(lambda: sizes[side], images.digest(data), data=data, screen=screen)
 
 
-def _decoded(source: str | bytes, side: int) -> Image:
-    return images.decode(images.read(source) if isinstance(source, str) else source, side).image
+def _decoded(source: str | bytes, side: int) -> dict[int, Image]:
+    """By its side. A screenshot comes at `SCREEN_SIDE` too, if that saves decoding it again."""
+    data = images.read(source) if isinstance(source, str) else source
+    pictures = images.decode_at(data, side, SCREEN_SIDE)
+    sizes = {side: next(pictures).image}
+    if side == images.SIDE and has_grounds(sizes[side]) and (screen := next(pictures, None)):
+        sizes[SCREEN_SIDE] = screen.image
+    return sizes
 
 
 def _as_jpeg(source: str | bytes, side: int) -> bytes:
-    return images.to_jpeg(_decoded(source, side))
+    return images.to_jpeg(_decoded(source, side)[side])
 
 
 def cut(image: Image, region: Region) -> Image:
-    left, top, right, bottom = (
-        (np.array(region) * np.tile(image.size, 2)).round().astype(int).tolist()
-    )
-    left, top = min(left, image.width - 1), min(top, image.height - 1)
-    part = image.crop((left, top, max(right, left + 1), max(bottom, top + 1)))
-    return images.from_pillow(part).image
+    return images.from_pillow(cut_out(image, region)).image

@@ -4,31 +4,34 @@ To hide a different shot is worse than to show a copy twice, so every doubt leav
 """
 
 from collections.abc import Iterable
-from datetime import datetime
 from itertools import product
 from sqlite3 import Connection
 
 import numpy as np
 from PIL.Image import Image
 
-from cbir.descriptors.planes import plane
-from cbir.descriptors.sketch import SKETCH
+from cbir.descriptors.planes import blurred, plane, slopes
 from cbir.images.picture import fitted
 from cbir.matching.difference import Difference
 from cbir.matching.pages import PAGE_SIDE, is_page
 from cbir.matching.resizing import resized_like
 from cbir.matching.versions import are_two_shots, best_first, fit_one_burst
-from cbir.measures.base import Array
-from cbir.methods import COPY
 from cbir.records import Photo
-from cbir.search.choice import stored
+from cbir.search.candidates import sketches_of
+from cbir.search.copies import time_of_capture
 from cbir.search.examples import thumbnail_of
-from cbir.store import comparisons, duplicates, photos, vectors
+from cbir.store import comparisons, duplicates, photos
 
 _GRIDS_APART = 2  # gray levels, as a root mean square; resizing and JPEG leave under 1
 _TRIED = 3  # of the nearest grids; a gray or retouched version has the same grid
 _STRETCH = 0.02  # what rounding to whole pixels does to a small picture's shape
 _SHIFT = 0.1  # of a thumbnail's pixel; resizing moves a picture by under 0.03
+
+_FINEST, _NEARBY = 1, 2  # pixels of blur: of the errors, and of the edges that cause some
+_RINGING = 0.06  # by which errors grow for each gray level of slope
+_RIM = 2  # pixels, which resizing filters treat each in their own way
+_ROUNDING = 0.5  # gray levels
+_MOST, _STANDS_OUT = 0.99, 2.2  # one plain copy in 100 has an error of so many times that quantile
 
 
 def fold(db: Connection, ids: Iterable[int]) -> list[list[Photo]]:
@@ -44,7 +47,8 @@ def fold(db: Connection, ids: Iterable[int]) -> list[list[Photo]]:
 
 def _join_plain_copies(db: Connection, files: dict[int, list[Photo]]) -> None:
     """Each is compared with a picture's best file, as small differences could add up in a chain."""
-    ids, sketches = _sketches(db, best_first(copies[0] for copies in files.values()))
+    leaders = best_first(copies[0] for copies in files.values())
+    ids, sketches = sketches_of(db, [photo.id for photo in leaders])
     grids, shapes = sketches["grid"].astype(np.float32), sketches["shape"]
     is_best = np.zeros(len(ids), bool)
     for row, id in enumerate(ids):
@@ -58,32 +62,17 @@ def _join_plain_copies(db: Connection, files: dict[int, list[Photo]]) -> None:
             is_best[row] = True
 
 
-def _sketches(db: Connection, wanted: list[Photo]) -> tuple[list[int], Array]:
-    """The ids and sketches of those that have one."""
-    found = stored(db, COPY)
-    vector_set = None if found.outdated else found.vector_set
-    kept = {
-        photo.id: vector
-        for photo in wanted
-        if vector_set and (vector := vectors.get(db, vector_set, photo.id))
-    }
-    return list(kept), np.frombuffer(b"".join(kept.values()), SKETCH)
-
-
 def _is_copy(db: Connection, better: list[Photo], others: list[Photo]) -> bool:
     best, other = better[0], others[0]
     pairs = list(product(better, others))
-    if other.compound or any(_differ_in_time(*pair) for pair in pairs) or _parted(db, best, other):
+    if other.compound or any(are_two_shots(*map(time_of_capture, pair)) for pair in pairs):
+        return False
+    if _parted(db, best, other):
         return False
     first, second = thumbnail_of(db, best.id), thumbnail_of(db, other.id)
     if first != second and any(_may_be_a_burst(*pair) for pair in pairs):
         return False
     return _differ_by_noise(resized_like(first, second), second)
-
-
-def _differ_in_time(*pair: Photo) -> bool:
-    times = (datetime.fromisoformat(photo.captured) if photo.captured else None for photo in pair)
-    return are_two_shots(*times)
 
 
 def _may_be_a_burst(one: Photo, other: Photo) -> bool:
@@ -104,4 +93,14 @@ def _differ_by_noise(first: Image, second: Image) -> bool:
     if is_page(plane(first.convert("L"), fitted(first.size, PAGE_SIDE))):
         return False
     difference = Difference(first, second)
-    return difference.is_noise(page=False, scale=1) and difference.shift() < _SHIFT
+    is_noise = difference.is_noise(page=False, scale=1) and difference.shift() < _SHIFT
+    return is_noise and not _has_a_spot(first, second)
+
+
+def _has_a_spot(*pair: Image) -> bool:
+    """Whether the error in one place stands out from all the rest, as under a pasted patch."""
+    planes = np.stack([plane(image.convert("L")) for image in pair])
+    edges = blurred(np.hypot(*slopes(planes)).min(axis=0), _NEARBY)
+    errors = np.abs(blurred(planes[0] - planes[1], _FINEST)) / (1 + _RINGING * edges)
+    inner = errors[_RIM:-_RIM, _RIM:-_RIM]
+    return bool(inner.max() > _STANDS_OUT * (np.quantile(inner, _MOST) + _ROUNDING))
