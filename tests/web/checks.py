@@ -46,7 +46,7 @@ def assert_accessible(page):
 
     page.evaluate(Axe().axe_script)
     serious = page.evaluate(_SERIOUS_VIOLATIONS)
-    assert serious == [], page.url
+    assert serious == [], (page.url, serious)
     width = page.evaluate("document.documentElement.scrollWidth")
     assert width <= page.viewport_size["width"], page.url
 

@@ -22,7 +22,7 @@ class _Socket(NamedTuple):
 
 _LISTENING = 10
 # From sock_diag(7). A request is a netlink header, a query, and the two ends of one socket.
-_NETLINK_SOCK_DIAG, _SOCK_DIAG_BY_FAMILY, _NLM_F_REQUEST = 4, 20, 1
+_AF_NETLINK, _NETLINK_SOCK_DIAG, _SOCK_DIAG_BY_FAMILY, _NLM_F_REQUEST = 16, 4, 20, 1
 _ANY = 0xFFFFFFFF
 _QUERY = struct.Struct("=IHH8x BB2xI")  # length, type, flags; family, protocol, states
 _ENDS = struct.Struct("!HH16s16s4xII")  # ports, addresses, the socket's cookie
@@ -48,14 +48,13 @@ def account_of(client: Address, server: Address) -> int | None:
 
 
 def _ask_the_kernel(client: Address, server: Address) -> _Socket | None:
-    assert sys.platform == "linux"
     family = socket.AF_INET6 if ":" in client[0] else socket.AF_INET
     size = _QUERY.size + _ENDS.size
     query = _QUERY.pack(
         size, _SOCK_DIAG_BY_FAMILY, _NLM_F_REQUEST, family, socket.IPPROTO_TCP, _ANY
     )
     ends = _ENDS.pack(client[1], server[1], _packed(client), _packed(server), _ANY, _ANY)
-    with socket.socket(socket.AF_NETLINK, socket.SOCK_DGRAM, _NETLINK_SOCK_DIAG) as kernel:
+    with socket.socket(_AF_NETLINK, socket.SOCK_DGRAM, _NETLINK_SOCK_DIAG) as kernel:
         kernel.send(query + ends)
         kind, *fields = _ANSWER.unpack_from(kernel.recv(4096).ljust(_ANSWER.size, b"\0"))
     return _Socket(*fields) if kind == _SOCK_DIAG_BY_FAMILY else None
