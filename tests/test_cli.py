@@ -90,6 +90,7 @@ def test_search_gives_what_python_gives(cbir, indexed, photos):
         (["index", "absent"], "Check its name"),
         (["search"], "Give a picture"),
         (["search", "absent.jpg"], "Check the path"),
+        (["search", "a dog"], "cbir search --words 'a dog'"),
         (["search", __file__], "test_cli.py"),
         (["search", "a.jpg", "--by", "smell"], "Choose from look"),
         (["search", "a.jpg", "-k", "many"], "whole number"),
@@ -107,6 +108,12 @@ def test_a_mistake_gets_one_sentence_and_a_failing_status(cbir, arguments, advic
     assert status in (1, 2)
     assert (out, err.count("\n")) == ("", 1)
     assert advice in err
+
+
+def test_the_bare_command_lists_the_commands(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main([])
+    assert "open the library in a browser" in capsys.readouterr().err
 
 
 @pytest.mark.changes_photos

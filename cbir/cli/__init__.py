@@ -41,7 +41,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(argv: Sequence[str]) -> None:
     try:
-        arguments = build_parser(argv).parse_args(argv)
+        parser = build_parser(argv)
+        if not argv:
+            parser.exit(2, parser.format_help())
+        arguments = parser.parse_args(argv)
         gc.freeze()  # going through all modules for garbage took a seventh of a short search
         arguments.run(arguments)
     finally:

@@ -1,5 +1,8 @@
 """`cbir search`."""
 
+import os
+import re
+import shlex
 import sys
 from argparse import ArgumentParser, Namespace
 
@@ -12,7 +15,7 @@ from cbir.cli.arguments import (
     search_options,
 )
 from cbir.cli.terminal import note, show, show_json, show_paths
-from cbir.errors import BadOption
+from cbir.errors import BadOption, NotFound
 from cbir.images.limits import MAX_BYTES
 from cbir.records import Result
 from cbir.search.options import OPTIONS
@@ -35,6 +38,9 @@ def run(arguments: Namespace) -> None:
         raise BadOption("Give either IMAGE or --photo. For more examples, use --like.")
     if [arguments.image, *arguments.like, *arguments.unlike].count("-") > 1:
         raise BadOption("Only one picture can come from stdin. Give the others as files.")
+    if re.fullmatch(r"\w[\w ,']*", arguments.image or "") and not os.path.exists(arguments.image):
+        words = shlex.quote(arguments.image)
+        raise NotFound(f"There is no file {words}. To search by words: cbir search --words {words}")
     options, separator = search_options(arguments, OPTIONS), path_separator(arguments)
     with existing_library(arguments.db) as library:
         result = library.search(
