@@ -165,6 +165,12 @@ def test_results_say_when_they_are_partial(indexed, client, jobs, monkeypatch):
     assert "has covered 7 of 12 photos" in client.get("/search?photo=1").text
 
 
+def test_a_search_waits_for_the_first_photos(library, client, jobs):
+    assert "No photos yet" in client.get("/search?colors=red").text
+    with busy(jobs):
+        assert "data-live" in client.get("/search?colors=red").text
+
+
 def test_a_job_that_ends_during_a_request_still_counts_as_running(
     library, client, jobs, monkeypatch
 ):
