@@ -13,7 +13,6 @@ from cbir.store import backlog, files, folders, vectors, window
 from cbir.store.facts import StoredFacts
 
 PER_FOLDER = 100
-COMMON_WORD = "beach"  # a keyword of every other photo
 
 
 def write(database, root, vector_sets, rows):
@@ -52,5 +51,5 @@ def _facts(row, album):
         date_source="exif",
         camera="A camera",
         place=f"Town {album % 500}, Region {album % 50}, Country {album % 10}",
-        keywords=f"{COMMON_WORD if row % 2 else 'garden'}\nfamily",
+        keywords=f"{'beach' if row % 2 else 'garden'}\nfamily",
     )

@@ -10,6 +10,7 @@ from contextlib import closing, contextmanager, suppress
 
 from cbir import Library
 from cbir.errors import CbirError
+from cbir.images.versions import reader_version
 from cbir.indexing import pipeline
 from cbir.jobs import Progress
 from cbir.store import backups, format, settings, text_index
@@ -18,9 +19,10 @@ from cbir.workers import Workers
 
 _context = multiprocessing.get_context("forkserver" if os.name == "posix" else "spawn")
 if os.name == "posix":
-    _context.set_forkserver_preload([__name__, "filelock"])
+    _context.set_forkserver_preload([__name__, "filelock", "cbir.metadata.reading"])
 _KILLED = 9
 _REMOVE_FOUR = "DELETE FROM photos WHERE id IN (SELECT id FROM photos ORDER BY id LIMIT 4)"
+reader_version()  # which is slow at first, so it too is done before the fork
 
 
 def run_until_killed(function, *arguments):

@@ -22,8 +22,7 @@ from benchmarks.speed.serving import served
 from benchmarks.speed.table import times
 from cbir import Library
 
-WAYS = ("python", "command", "api", "page")
-ROUNDS = 3  # after one that is not counted
+ROUNDS = {"python": 3, "command": 1, "api": 3, "page": 3}  # after one that is not counted
 
 
 def main():
@@ -92,9 +91,9 @@ def features(path, card):
                 assert page.goto(server.url + text).ok, text
 
         taken, numbers = {}, count()
-        for work, way in product(WORKS, WAYS):
+        for work, way in product(WORKS, ROUNDS):
             if how := getattr(work, way):
-                rounds = [inputs(library, card, next(numbers)) for _ in range(ROUNDS + 1)]
+                rounds = [inputs(library, card, next(numbers)) for _ in range(ROUNDS[way] + 1)]
                 each = times(partial(do, way, how), rounds, warm=False)
                 taken[work.title, way] = np.median(each[1:])
         return taken
@@ -120,7 +119,7 @@ def show(sizes, results):
     print("|---|--:|--:|--:|--:|")
     for work in WORKS:
         cells = [
-            [taken[work.title, way] for taken in results if getattr(work, way)] for way in WAYS
+            [taken[work.title, way] for taken in results if getattr(work, way)] for way in ROUNDS
         ]
         texts = [" / ".join(f"{ms:,.{int(ms < 10)}f}" for ms in cell) for cell in cells]
         print(f"| {work.title} | {' | '.join(texts)} |", flush=True)

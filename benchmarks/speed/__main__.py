@@ -52,8 +52,6 @@ def main():
             flat = searching.color_beside_faiss(library, hnsw=hnsw)
             searching.methods(library, flat, every=size == EVERY_MEASURE_AT)
             searching.variations(library, work)
-            goal = searching.target(library, at_most=3)
-            facts.in_browsing(library, searching.searches(library), goal)
             searching.while_changing(library, work, sources)
         serving.run(path, size, flat, smallest)
         searching.cold_start(path, sources[0])

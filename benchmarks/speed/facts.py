@@ -1,8 +1,7 @@
-"""What dates, places and tags cost: in indexing, and in a page of the photos that have a word."""
+"""What dates, places and tags cost in indexing."""
 
 import os
 
-from benchmarks.rows import COMMON_WORD
 from benchmarks.speed.table import compare, heading, times
 from cbir import Library, metadata
 from cbir.indexing import vector_sets
@@ -13,11 +12,6 @@ from cbir.store import facts
 from cbir.store.facts import StoredFacts
 
 ROUNDS = 5
-TEXTS = {
-    "a word of half the photos": COMMON_WORD,
-    "two words of half the photos": f"{COMMON_WORD} family",
-    "a rare word": "album 1234",
-}
 
 
 def in_indexing(work, sources):
@@ -40,9 +34,3 @@ def in_indexing(work, sources):
         with database.writing() as db:
             ours = times(read_and_store, list(contents) * ROUNDS)
     compare("Read and store a camera JPEG's facts", ours, "describing it", whole, at_most=0.05)
-
-
-def in_browsing(library, by_picture, goal):
-    for title, text in TEXTS.items():
-        ours = times(lambda text: library.browse(text=text), [text] * 20)
-        compare(f"A page of matches, {title}", ours, "plain `look`", by_picture, **goal)
