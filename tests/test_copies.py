@@ -133,6 +133,14 @@ def test_a_screenshot_that_an_older_cbir_described_is_found(library, tmp_path, m
     assert copies(library, forward) == [(str(chat), "same")]
 
 
+def test_screenshots_that_share_only_a_photo_are_no_copies_but_a_crop_is(library, tmp_path):
+    chat = in_a_chat(scene(3), "white")
+    held = save(chat, tmp_path / "folder" / "chat.png")
+    library.index(held.parent)
+    assert copies(library, in_a_chat(scene(3), "#121b22").rotate(0, translate=(-90, 200))) == []
+    assert copies(library, chat.crop((0, 100, 480, 760))) == [(str(held), "same")]
+
+
 def taken_at(time, fraction=""):
     exif = Image.Exif()
     exif[ExifTags.IFD.Exif] = {

@@ -58,10 +58,11 @@ class Finder:
         thumbnail = partial(thumbnail_of, scope.db)
         self._found = Confirmation(self._sketch, lambda: query.working.image, thumbnail)
 
-    def whole_screens(self) -> dict[int, Copy]:
-        """The copies of a screenshot itself, and not of the photo that it shows."""
+    def whole_screens(self, same_photo: list[int]) -> dict[int, Copy]:
+        """The copies of a screenshot itself. Its crops are among those with the same photo."""
         self._sketch["layouts"][1], self._sketch["inside"] = self._sketch["layouts"][0], WHOLE
         self._check_wholes()
+        self._found.check_parts(self._unknown(same_photo), [LARGE_PARTS, SMALL_PARTS, SURROUNDINGS])
         return self._found.copies
 
     def quick(self) -> dict[int, Copy]:

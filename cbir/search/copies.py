@@ -58,19 +58,17 @@ class CopySearch:
     def thorough(self, judge: Judge) -> Copies:
         """Smaller and edited crops too, and screenshots. The best version leads."""
         from_camera = any(photo.camera for photo in self._own)
-        if from_camera or not self._query.working.shared(shown_photo):
-            found = self._finder.thorough()
+        shown = {} if from_camera else self._shown()
+        if not from_camera and self._query.working.shared(shown_photo):
+            found = self._finder.whole_screens([id for id in shown if shown[id].on_screen])
         else:
-            found = self._finder.whole_screens()
+            found = self._finder.thorough()
         copies = self._of_one_shot(found, own_time=True)
-        shown = {} if from_camera else self._of_one_shot(self._shown(), own_time=False)
         # A photo with a border or a backdrop seems to show one too, but that finds nothing new.
-        if any(not copy.on_screen and photo.id not in found for photo, copy in shown.items()):
+        if any(not copy.on_screen and id not in found for id, copy in shown.items()):
             screens = {photo: copy._replace(on_screen=True) for photo, copy in copies.items()}
-            return self._led_by_best(screens | shown, {}, judge)
-        screens = {photo: copy for photo, copy in shown.items() if copy.on_screen}
-        own = {self._own[0]: SAME_PIXELS} if self._twins else {}
-        return self._led_by_best(screens | copies, own, judge)
+            return self._led_by_best(screens | self._of_one_shot(shown, own_time=False), {}, judge)
+        return self._led_by_best(copies, {self._own[0]: SAME_PIXELS} if self._twins else {}, judge)
 
     def _shown(self) -> dict[int, Copy]:
         """If the query is a screenshot, the copies of its largest photo that has an original."""
