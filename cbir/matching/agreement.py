@@ -6,13 +6,12 @@ import numpy as np
 
 from cbir.descriptors.planes import blurred, runs, slopes, tiled
 from cbir.matching.overlay import Overlay
-from cbir.matching.pages import PAGE_SIDE, is_page
+from cbir.matching.pages import PAGE_SIDE, detail, is_page
 from cbir.measures.base import Array
 
-_SIDE, _TILE = PAGE_SIDE, 6  # at this size, the thumbnails' own JPEG noise is mostly gone
+_TILE = 6  # pixels at `PAGE_SIDE`, where the thumbnails' own JPEG noise is mostly gone
 _TEXT_SIDE, _TEXT_TILE = 320, 4  # single words need all that a thumbnail has
 _FEWEST_ACROSS = 4  # tiles; the outermost ones do not count
-_FINEST, _COARSEST = 0.7, 2  # pixels of blur; detail lies between noise and changes of tone
 
 _FAINTEST = 0.5  # less detail than this is the rounding of a blank or dark picture
 _FEWEST_TILES = 12  # with any detail; fewer can agree by chance
@@ -27,7 +26,7 @@ _DRIFT_OF_PART = {0.94: _DRIFT, 0.985: 0.18}
 
 _STRAY_TILES = 2  # may conflict, as under a small time stamp; someone who moved covers more
 _NOISE = 3  # of detail that JPEG adds or removes anywhere
-_RINGING = 0.2  # of the detail nearby, which JPEG spreads into a tile
+_RINGING, _NEARBY = 0.2, 0.7  # JPEG spreads this share of the detail within so many tiles
 _OUTLIER = 2.5  # times the unexplained detail of a typical tile
 # Fine text aliases, so many tiles match loosely. A changed word stands out from even those.
 _STRONG, _LOOSE_TILES, _STANDS_OUT = 4, 8, 0.17
@@ -47,7 +46,7 @@ _BOLD = 10  # the least detail of a caption on a page
 
 def agreement(overlay: Overlay) -> float | None:
     """The correlation of their detail, or None unless they are the same picture."""
-    tiles = _Tiles(overlay, _SIDE, _TILE)
+    tiles = _Tiles(overlay, PAGE_SIDE, _TILE)
     if tiles.distinct < _FEWEST_TILES:
         return None
     whole = overlay.share > _NEARLY_WHOLE
@@ -64,6 +63,7 @@ def agreement(overlay: Overlay) -> float | None:
 
 
 def _limit(limits: dict[float, float], at: float) -> float:
+    """On the straight line between two known limits, and level beyond them."""
     return float(np.interp(at, list(limits), list(limits.values())))
 
 
@@ -75,7 +75,7 @@ class _Tiles:
         counts = np.maximum(size * min(side / size.max(), 1) // tile, _FEWEST_ACROSS).astype(int)
         self._tile = tile
         self.planes = overlay.planes(*(counts * tile).tolist())
-        self._detail = blurred(self.planes, _FINEST) - blurred(self.planes, _COARSEST)
+        self._detail = detail(self.planes)
         self._strengths = np.sqrt(self._means(self._detail**2)) + 1e-3
         products = self._means(self._detail[0] * self._detail[1])
         self._correlations = products / self._strengths.prod(axis=0)
@@ -122,7 +122,7 @@ class _Tiles:
     def _unexplained(self) -> Array:
         """The tiles that differ by more than compression would make them."""
         rest = self._strengths.max(axis=0) * np.sqrt(1 - self._correlations.clip(0, 1) ** 2)
-        noise = _NOISE + _RINGING * blurred(self._weaker, _FINEST)
+        noise = _NOISE + _RINGING * blurred(self._weaker, _NEARBY)
         return np.asarray(rest > np.maximum(noise, _OUTLIER * self._typical(rest)))
 
     def _unlike(self, page: bool) -> Array:

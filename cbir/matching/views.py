@@ -7,7 +7,7 @@ from functools import cached_property, reduce
 import numpy as np
 from PIL import Image
 
-from cbir.descriptors.planes import turned_image
+from cbir.descriptors.planes import area, cut_out, turned_image
 from cbir.matching.confirmation import Copy
 from cbir.measures.base import Array
 from cbir.records import Photo
@@ -38,30 +38,29 @@ class View:
 
     @property
     def area(self) -> float:
-        left, top, right, bottom = self.copy.box
-        return float((right - left) * (bottom - top))
+        return float(area(self.copy.box))
 
     @property
     def density(self) -> float:
         """The pixels that it has for the query's area."""
         return self.photo.width * self.photo.height / self.area
 
-    def _corners(self, box: Array) -> list[int]:
-        """The pixels of its thumbnail at which another box begins and ends."""
+    def _own(self, box: Array) -> Array:
+        """Another version's box, as far as this one shows it, in fractions of this one."""
         start, end = self.copy.box.reshape(2, 2)
-        fractions = ((box.reshape(2, 2) - start) / (end - start)).clip(0, 1)
-        return [round(corner) for corner in (fractions * self._image.size).flat]
+        return np.asarray((box.reshape(2, 2) - start) / (end - start)).clip(0, 1).ravel()
 
     def _beyond(self, other: "View") -> float:
         """The area of what it shows and the other does not, unless that is only a frame."""
-        left, top, right, bottom = self._corners(other.copy.box)
-        share = 1 - (right - left) * (bottom - top) / (self._image.width * self._image.height)
+        common = self._own(other.copy.box)
+        share = 1 - float(area(common))
         if share < _SAME_VIEW:
             return 0
         gray = np.asarray(self._image.convert("L"))
         outside = np.ones(gray.shape, bool)
+        left, top, right, bottom = np.rint(common * (self._image.size * 2)).astype(int)
         outside[top:bottom, left:right] = False
-        plain = np.abs(gray - np.bincount(gray[outside]).argmax()) <= _PLAIN
+        plain = np.abs(gray - np.bincount(gray[outside], minlength=1).argmax()) <= _PLAIN
         # Across the other's edge, a plain sky goes on. A border or a strip does not.
         step = _share(plain, _rim(outside)) - _share(plain, _rim(~outside))
         is_frame = _share(plain, outside) > _LEAST_PLAIN and step > _STEP
@@ -72,8 +71,7 @@ class View:
 
     def color(self, box: Array) -> float:
         """In a box, the color that does not follow from the brightness, as a sepia tone would."""
-        left, top, right, bottom = self._corners(box)
-        part = self._image.crop((left, top, max(right, left + 1), max(bottom, top + 1)))
+        part = cut_out(self._image, self._own(box))
         small = part.resize((_COLOR_SIDE, _COLOR_SIDE), Image.Resampling.BOX).convert("YCbCr")
         pixels = np.asarray(small, float).reshape(-1, 3)
         curve = np.vander(pixels[:, 0] / 255, 4)

@@ -62,7 +62,9 @@ class Judge:
                 beats = self._workers.call(_has_more_detail, second, first)
             except BadPicture:  # its drive is away, or it has changed
                 return False
-            self._known = (self._known if len(self._known) < _REMEMBERED else {}) | {key: beats}
+            if len(self._known) >= _REMEMBERED:
+                self._known.clear()
+            self._known[key] = beats
         return beats
 
 

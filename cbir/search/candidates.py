@@ -83,7 +83,8 @@ class Finder:
         """All that can be found. No copy ends it, since none need be the original."""
         rows = self._check_wholes().in_turn_with(self._look_alikes())
         self._check_further(rows)
-        if self._widest() is None:  # so the query may be the original of small crops
+        # If it is a small crop itself, its own small crops are too little of the picture to list.
+        if self._wider(SURROUNDINGS.smallest) is None:
             self._found.check_parts(rows, [SURROUNDINGS])
         return self._found.copies
 
@@ -91,7 +92,7 @@ class Finder:
         self._found.check_screenshots(rows)
         self._found.check_parts(rows, [LARGE_PARTS, SMALL_PARTS])
         # A gray edit has neither the colors nor the layout of a crop, but that of its original.
-        if (widest := self._widest()) is not None:
+        if (widest := self._wider(_WIDER)) is not None:
             vector = sketches_of(self._scope.db, [widest]).sketches.view(np.uint8)
             alike = self._nearest(COPY, vector, within=1 - SAME_LAYOUT)
             self._found.check_parts(alike, [LARGE_PARTS, SMALL_PARTS])
@@ -112,10 +113,10 @@ class Finder:
             return self._unknown([])
         return self._nearest(LOOK, self._query.vector(self._scope.db, look))
 
-    def _widest(self) -> int | None:
-        """The copy that shows the most, if that is more than the query does."""
+    def _wider(self, least: float) -> int | None:
+        """The copy that shows the most, if that is at least so many times the query's area."""
         areas = {id: float(area(copy.box)) for id, copy in self._found.copies.items()}
-        return max((id for id in areas if areas[id] > _WIDER), key=areas.__getitem__, default=None)
+        return max((id for id in areas if areas[id] > least), key=areas.__getitem__, default=None)
 
     def _nearest(self, method: Method, vector: Array, within: float = math.inf) -> Candidates:
         count = _LOOK_ALIKES + len(self._found.copies)

@@ -4,6 +4,7 @@ import os
 import threading
 from collections import OrderedDict
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from numbers import Integral
@@ -39,10 +40,10 @@ _REMEMBERED = 8  # pictures; changing a search's method or filter then decodes n
 
 @dataclass
 class Example:
-    picture: Callable[[], Image]  # a library photo's picture is seldom needed
+    picture: Callable[[], Image]  # called only when needed, which for a library photo is seldom
     digest: bytes | None = None
     photo: Photo | None = None  # whose stored vectors serve
-    left_out: int | None = None
+    left_out: int | None = None  # its id, if it is a library photo or a region of one
     data: bytes | None = None  # of a file that was given
     screen: Callable[[], Image] | None = None  # the picture again, at `SCREEN_SIDE`
 
@@ -145,11 +146,10 @@ class ExampleReader:
         raise BadOption("A query is a path, an image, an array, bytes, a photo's id or a match.")
 
     def _of_photo(self, db: Connection, photo: Photo, side: int) -> Image:
-        try:
-            if side > images.SIDE:
+        """From its file if the thumbnail is too small, unless that file cannot be read."""
+        if side > images.SIDE:
+            with suppress(OSError, BadPicture):
                 return self._decode(photo.path, bytes.fromhex(photo.digest), side)
-        except (OSError, BadPicture):
-            pass
         return thumbnail_of(db, photo.id)
 
     def _decode(self, source: str | bytes, digest: bytes, side: int) -> Image:
