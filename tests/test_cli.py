@@ -47,6 +47,9 @@ def test_browse_lists_photos_by_their_words(cbir, indexed, photos):
         str(photos / "trip" / name) for name in ("10.jpg", "11.jpg")
     ]
     assert err == "2 photos.\n"
+    listed = cbir("browse", "--json")[1]
+    assert listed == json.dumps(json.loads(listed), indent=2) + "\n"
+    assert len(json.loads(listed)) == 12
     assert json.loads(cbir("browse", "--before", "1999-01-01", "--json")[1]) == []
 
 

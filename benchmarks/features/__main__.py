@@ -33,7 +33,7 @@ def main():
         "--work",
         type=Path,
         default=Path(tempfile.gettempdir()) / "cbir-features",
-        help="where the libraries are built and kept: about 23 GB",
+        help="where the libraries are built and kept: about 24 GB",
     )
     parser.add_argument("--sizes", type=int, nargs="+", default=[2000, 1_000_000])
     parser.add_argument("--only", choices=["features", "upgrade"])

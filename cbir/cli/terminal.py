@@ -3,8 +3,9 @@
 import dataclasses
 import json
 import sys
+import textwrap
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from cbir.jobs import Progress
@@ -22,7 +23,20 @@ def note(line: str) -> None:
 
 
 def show_json(value: object) -> None:
-    print(json.dumps(value, default=dataclasses.asdict, indent=2))
+    print(_as_json(value))
+
+
+def show_json_list(values: Iterable[object]) -> None:
+    """The same as `show_json` gives of their list, with one of them in memory at a time."""
+    opening = "["
+    for value in values:
+        print(opening, textwrap.indent(_as_json(value), "  "), sep="\n", end="")
+        opening = ","
+    print("[]" if opening == "[" else "\n]")
+
+
+def _as_json(value: object) -> str:
+    return json.dumps(value, default=dataclasses.asdict, indent=2)
 
 
 def show_paths(paths: Sequence[str], end: str) -> None:

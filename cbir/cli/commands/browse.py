@@ -12,7 +12,7 @@ from cbir.cli.arguments import (
     path_separator,
     search_options,
 )
-from cbir.cli.terminal import note, show, show_json, show_paths
+from cbir.cli.terminal import note, show, show_json_list, show_paths
 from cbir.library import Library
 from cbir.records import Photo
 from cbir.search.options import FILTERS
@@ -32,7 +32,7 @@ def run(arguments: Namespace) -> None:
     with existing_library(arguments.db) as library:
         photos = _photos(library, **search_options(arguments, _OPTIONS))
         if arguments.json:
-            show_json(list(photos))
+            show_json_list(photos)
             return
         count = 0
         for photo in photos:
