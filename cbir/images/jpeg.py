@@ -45,8 +45,9 @@ def decode(data: bytes, side: int) -> Decoded:
     else:  # the pixels have no end marker, but may yet be complete
         pixels = _intact_part(data) + JPEG_END
         decoded = _decode(pixels, side)
-        # At full size, since the last bytes hold detail that a smaller scale leaves out.
-        is_whole = _has_all_scans(pixels) and not _reads_on(pixels, max(decoded.size))
+        # Most cuts show at any scale, but the very last bytes hold detail of the full size.
+        sides = side, max(decoded.size)
+        is_whole = _has_all_scans(pixels) and not any(_reads_on(pixels, each) for each in sides)
     return attachments.noted(decoded, data) if is_whole else _good_rows(decoded)
 
 
@@ -72,12 +73,21 @@ def open_header(data: bytes) -> tuple[JpegImageFile, int]:
     for version in chain([data], (_hiding(markers, data) for markers in _DISPENSABLE)):
         file = BytesIO(version)
         try:
-            return jpeg_factory(file), file.tell()
+            image = jpeg_factory(file)
+            if image.format == "MPO":  # which rewinds its file
+                JpegImageFile(file := BytesIO(version))
+            return image, file.tell()
         except (MemoryError, Image.DecompressionBombError, Image.DecompressionBombWarning):
             raise
         except Exception:
             continue
     raise OSError("broken header")
+
+
+def ends_cleanly(data: bytes) -> bool:
+    """Whether nothing but pixels and their tables lies between its header and an end marker."""
+    stray = _STRAY_MARKER_PROGRESSIVE.search(data, open_header(data)[1])
+    return stray is not None and stray[0] == JPEG_END
 
 
 def _hiding(markers: set[int], data: bytes) -> bytes:

@@ -15,6 +15,7 @@ _LONGEST_SIDE = 65_500  # that libjpeg can write
 _QUALITY = 95
 _SRGB = 1  # EXIF's number for it
 _ONLY_PROFILE = b"ICC_PROFILE\0\1\1"  # part 1 of 1
+_JFIF_BYTES, _NO_THUMBNAIL = 12, b"\0\0"  # its header, and the width and height that follow it
 
 
 def for_printing(data: bytes, taken: datetime | None) -> bytes:
@@ -29,8 +30,10 @@ def for_printing(data: bytes, taken: datetime | None) -> bytes:
         content = file.read(size)
         if marker not in APPS and marker != COMMENT:
             tables.append(segment(marker, content))
-        elif (marker, content[:5]) in ((APP0, b"JFIF\0"), (APP14, b"Adobe")):
-            coding.append(segment(marker, content))  # these say how the colors are coded
+        elif (marker, content[:5]) == (APP0, b"JFIF\0"):  # these two say how the colors are coded
+            coding.append(segment(marker, content[:_JFIF_BYTES] + _NO_THUMBNAIL))
+        elif (marker, content[:5]) == (APP14, b"Adobe"):
+            coding.append(segment(marker, content))
     own = segment(APP1, _exif(taken)), segment(APP2, _ONLY_PROFILE + spaces.srgb_profile())
     return b"".join([data[:2], *coding, *own, *tables, endings.coded_pixels(data)])
 
@@ -40,7 +43,7 @@ def _is_fit(data: bytes) -> bool:
     return (
         (picture.format, picture.orientation, picture.wide_gamut) == ("JPEG", 1, False)
         and jpeg.open_header(data)[0].mode == "RGB"
-        and bool(endings.coded_pixels(data))
+        and jpeg.ends_cleanly(data)
     )
 
 

@@ -19,7 +19,7 @@ from cbir.albums.names import DistinctNames
 from cbir.errors import BadOption, Cancelled, CbirError, NotFound
 from cbir.images.printing import for_printing
 from tests.albums.checks import BOOK
-from tests.images.files import dng, encoded
+from tests.images.files import difference, dng, encoded
 from tests.pictures import save, scene
 from tests.scans import After, posix_only, unplug
 from tests.tagged import LISBON, exif, xmp
@@ -138,13 +138,23 @@ def test_jpegs_are_full_size_upright_srgb_and_dated(library, tmp_path):
         assert image.getexif().get_ifd(IFD.Exif)[Tag.DateTimeOriginal] == TAKEN, name
 
 
-@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"keep_rgb": True}])
+WITH_GAIN_MAP = {"format": "MPO", "save_all": True, "append_images": [Image.new("L", (8, 8))]}
+
+
+@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"keep_rgb": True}, WITH_GAIN_MAP])
 def test_a_fit_jpeg_keeps_its_very_pixels_and_nothing_else(options):
     tags = {"exif": exif(TAKEN, LISBON), "xmp": xmp(dc_title="secret"), "comment": "secret"}
-    data = encoded(scene(3), "JPEG", **tags, **options) + b"a maker's secret trailer"
+    data = encoded(scene(3), **{"format": "JPEG"} | tags | options) + b"a maker's secret trailer"
     printed = for_printing(data, None)
     assert Image.open(io.BytesIO(printed)).tobytes() == Image.open(io.BytesIO(data)).tobytes()
     assert metadata.embedded(printed).latitude is None
+    assert b"secret" not in printed
+
+
+def test_what_follows_a_jpeg_without_an_end_marker_is_not_printed():
+    data = encoded(scene(3), "JPEG")[:-2] + encoded(scene(4), "JPEG", comment="secret")
+    printed = for_printing(data, None)
+    assert difference(Image.open(io.BytesIO(printed)), scene(3)) < 5
     assert b"secret" not in printed
 
 

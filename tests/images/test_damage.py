@@ -52,6 +52,12 @@ def test_a_cut_jpeg_is_described_from_its_good_rows(mode, ending):
     assert np.asarray(picture.image)[-1].std(axis=0).min() > 5  # no gray line is left
 
 
+def test_a_cut_mpo_is_described_from_its_good_rows():
+    data = encoded(LARGER, "MPO", save_all=True, append_images=[Image.new("L", (8, 8))])
+    picture = images.decode(data[: len(data) // 2])
+    assert (picture.damaged, picture.width) == (True, 1440)
+
+
 def test_a_cut_progressive_jpeg_is_whole_but_coarse():
     data = encoded(LARGER, "JPEG", progressive=True)
     in_a_header = data.rindex(b"\xff\xc4") + 9
