@@ -101,8 +101,9 @@ def test_a_copy_is_left_out_until_it_is_included(library, photos, secret, decode
     assert counts(library.index()) == {"unchanged": 12, "added": 3}
 
 
-def test_photos_that_are_filed_under_a_new_name_are_indexed(library, photos, secret):
-    shutil.copytree(secret, photos / "Algarve")
+@pytest.mark.parametrize("name", ["Algarve", "The secretary's farewell"])
+def test_photos_that_are_filed_under_a_new_name_are_indexed(library, photos, secret, name):
+    shutil.copytree(secret, photos / name)
     assert counts(library.index()) == {"unchanged": 12, "added": 3}
 
 
@@ -135,11 +136,14 @@ def test_a_folder_that_only_has_its_inode_or_name_is_indexed(library, photos, se
     assert counts(library.index()) == {"unchanged": 12, "added": 2}
 
 
-def test_a_folder_does_not_stand_in_for_its_excluded_backup(indexed, photos):
+@pytest.mark.parametrize("backup_stays", [True, False])
+def test_a_folder_does_not_stand_in_for_its_excluded_backup(indexed, photos, backup_stays):
     indexed.exclude(shutil.copytree(photos / "trip", photos / "backup" / "trip"))
     rename(photos / "trip", photos / "2020" / "trip")
-    shutil.rmtree(photos / "backup")
-    assert counts(indexed.index()) == {"unchanged": 8, "moved": 4}
+    save(scene(30), photos / "2020" / "trip" / "new.jpg")
+    if not backup_stays:
+        shutil.rmtree(photos / "backup")
+    assert counts(indexed.index()) == {"unchanged": 8, "moved": 4, "added": 1}
 
 
 def test_photos_that_are_moved_out_of_it_hide_nothing(library, photos, secret):

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
 from itertools import islice
+from sqlite3 import Connection
 
 from cbir import images
 from cbir.indexing.stamp import Stamp
@@ -19,6 +20,7 @@ from cbir.paths import folder_key, from_key, keys_above, last_name
 from cbir.store import exclusions, files, folders
 from cbir.store.database import Database
 from cbir.store.exclusions import Fingerprint, StoredExclusion
+from cbir.store.text_index import words
 
 # A fingerprint is taken at every scan, so it looks at no more than this.
 _SAMPLED_PICTURES = 32
@@ -66,7 +68,8 @@ def _mostly_alike(first: Fingerprint, second: Fingerprint) -> bool:
 
 def is_named_after(key: bytes, original: bytes) -> bool:
     """As backups and file managers name a copy: "Trip", "Trip (1)" or "Copy of Trip"."""
-    return last_name(original).lower() in last_name(key).lower()
+    name, other = (" ".join(words(os.fsdecode(last_name(each)))) for each in (original, key))
+    return f" {name} " in f" {other} "
 
 
 def follow(database: Database, found: Survey, progress: Progress) -> None:
@@ -172,8 +175,14 @@ class _Follower:
             return {
                 key: seen
                 for key, seen in self._fingerprints(keys).items()
-                if not folders.totals(db, key).photos
-                and not all(
-                    files.has_namesake(db, name, stamp.size) for name, stamp in _sample(key)
-                )
+                if not (folders.totals(db, key).photos or _holds_known_photos(db, key))
             }
+
+
+def _holds_known_photos(db: Connection, key: bytes) -> bool:
+    """Whether the library has all of a folder's pictures, or most were moved to it from there."""
+    namesakes = [files.namesakes(db, name, stamp.size) for name, stamp in _sample(key)]
+    moved = sum(
+        any(not os.path.exists(from_key(photo.key)) for photo in photos) for photos in namesakes
+    )
+    return all(namesakes) or 2 * moved >= len(namesakes)

@@ -116,9 +116,9 @@ def has_size(db: Connection, size: int) -> bool:
     return db.execute("SELECT 1 FROM photos WHERE size = ?", [size]).fetchone() is not None
 
 
-def has_namesake(db: Connection, name: bytes, size: int) -> bool:
-    query = "SELECT 1 FROM photos WHERE size = ? AND name = ?"
-    return db.execute(query, [size, name]).fetchone() is not None
+def namesakes(db: Connection, name: bytes, size: int) -> list[Known]:
+    rows = db.execute(f"{_KNOWN} WHERE size = ? AND name = ? LIMIT {_MOST_TWINS}", [size, name])
+    return [Known(*row) for row in rows]
 
 
 def with_inode(db: Connection, size: int, inode: int) -> list[Known]:
