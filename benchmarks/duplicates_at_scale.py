@@ -4,7 +4,8 @@
 
 Rows are written straight to the store. Each has a mix of three of the FOLDER's photos as its
 sketch, and one in ten is an identical copy. No files exist, so this leaves out the comparing of
-originals, which costs the same for each copy in a library of any size.
+originals, which costs the same for each copy in a library of any size. Writing a million rows takes
+several minutes, which is far longer than the search.
 """
 
 import argparse

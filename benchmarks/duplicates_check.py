@@ -49,7 +49,8 @@ def main():
         write_copies(known, archive, files)
         shutil.copytree(archive, card)
         mail.mkdir()
-        for number, photo in enumerate(known):
+        reduced = max(files // 10, 1)  # each takes far longer
+        for number, photo in zip(range(reduced), itertools.cycle(known)):
             upright = ImageOps.exif_transpose(Image.open(photo)).convert("RGB")
             (mail / f"{number}.jpg").write_bytes(jpeg(scaled(upright, 0.5)))
         library.index(archive)
@@ -58,7 +59,7 @@ def main():
         timed("Indexing new photos", files, empty.index, new)
         timed("Checking the same new photos", files, library.check, new)
         timed("Checking identical photos", files, library.check, card)
-        timed("Checking reduced copies", len(known), library.check, mail)
+        timed("Checking reduced copies", reduced, library.check, mail)
 
 
 if __name__ == "__main__":

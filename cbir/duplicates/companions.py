@@ -70,9 +70,9 @@ class CompanionFinder:
         ]
 
     def _of(self, file: Member) -> Companion:
-        folder, name = os.path.split(file.path)
+        folder, name = os.path.split(path := file.path)
         found = self._in_folder(folder).get(name, Companion(0))
-        if self._linked and os.path.realpath(file.path) in self._linked:
+        if self._linked and os.path.realpath(path) in self._linked:
             found |= Companion.LINK
         if file.id in self._in_albums:
             found |= Companion.ALBUM

@@ -9,7 +9,7 @@ import re
 import struct
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from unicodedata import normalize
@@ -25,7 +25,8 @@ else:
 
 Label = tuple[str, bytes]  # a name and a value
 
-_PICASA_FILES = (".picasa.ini", "Picasa.ini", "picasa.ini")
+_PICASA_FILES = (".picasa.ini", "picasa.ini")
+_DOUBLE_PREFIX = "._"
 # What Picasa, systems and programs for syncing note unasked. All else may be the owner's.
 _UNASKED = re.compile(
     r"(.*-)?backuphash$|IIDLIST_|(originhash|onlinechecksum|moddate|width|height|textactive)$"
@@ -42,53 +43,63 @@ _TABLE_ENTRY = struct.Struct(">II2xB")  # a value's offset and length, and the n
 
 
 class LabelReader:
-    """Reads each folder's Picasa file once."""
+    """Reads the files that hold labels once for each folder."""
 
     def __init__(self) -> None:
-        self._from_picasa = cache(_from_picasa)
+        self._in_folder = cache(_in_folder)
 
     def of(self, path: str) -> set[Label]:
         folder, name = os.path.split(path)
-        found = [
-            *self._from_picasa(folder).get(_folded(name), ()),
-            *_attributes(path),
-            *_from_apple_double(_content(_apple_double(path))),
-        ]
-        labels = ((name, _owners_part(name, value)) for name, value in found)
-        return {(name, value) for name, value in labels if value}
+        return _of_the_owner(_attributes(path)).union(
+            self._in_folder(folder).get(_folded(name), ())
+        )
 
 
-def label_files(path: str) -> list[str]:
-    """The other files in which a photo's labels may be."""
-    return [*_picasa_files(os.path.dirname(path)), _apple_double(path)]
+def label_files(folder: str) -> list[str]:
+    """The paths of its Picasa and AppleDouble files."""
+    try:
+        names = os.listdir(folder)
+    except OSError:  # its photos cannot be read either
+        return []
+    wanted = (name for name in names if name.lower().startswith((_DOUBLE_PREFIX, *_PICASA_FILES)))
+    return [os.path.join(folder, name) for name in wanted]
 
 
-def _picasa_files(folder: str) -> list[str]:
-    return [os.path.join(folder, name) for name in _PICASA_FILES]
+def _in_folder(folder: str) -> dict[str, set[Label]]:
+    """By the folded name of the photo."""
+    found: dict[str, list[Label]] = defaultdict(list)
+    for path in label_files(folder):
+        name, data = os.path.basename(path), b""
+        with suppress(OSError, BadPicture):
+            data = images.read(path)
+        if name.startswith(_DOUBLE_PREFIX):
+            found[_folded(name.removeprefix(_DOUBLE_PREFIX))] += _from_apple_double(data)
+        else:
+            for photo, label in _from_picasa(data):
+                found[_folded(photo)].append(label)
+    return {photo: owners for photo, labels in found.items() if (owners := _of_the_owner(labels))}
 
 
-def _apple_double(path: str) -> str:
-    folder, name = os.path.split(path)
-    return os.path.join(folder, f"._{name}")
+def _of_the_owner(labels: Iterable[Label]) -> set[Label]:
+    found = set()
+    for name, value in labels:
+        if name.endswith(_FINDER_INFO):
+            value = bytes(byte & _FINDER_COLOR for byte in value[_FINDER_FLAGS:][:1]).strip(b"\0")
+        if value and not _UNASKED.match(name):
+            found.add((name, value))
+    return found
 
 
-def _owners_part(name: str, value: bytes) -> bytes:
-    if name.endswith(_FINDER_INFO):
-        return bytes(byte & _FINDER_COLOR for byte in value[_FINDER_FLAGS:][:1]).strip(b"\0")
-    return b"" if _UNASKED.match(name) else value
-
-
-def _from_picasa(folder: str) -> dict[str, list[Label]]:
-    """By the name of the photo. `configparser` would give up at the first odd line."""
-    found, photo = defaultdict(list), ""
-    for line in b"\n".join(map(_content, _picasa_files(folder))).splitlines():
+def _from_picasa(data: bytes) -> Iterator[tuple[str, Label]]:
+    """Each with the name of its photo. `configparser` would give up at the first odd line."""
+    photo = ""
+    for line in data.splitlines():
         text = decoded(line).strip("\ufeff \t")
         if text.startswith("["):
-            photo = _folded(text[1:].removesuffix("]"))
+            photo = text[1:].removesuffix("]")
         else:
             name, _, value = text.partition("=")
-            found[photo].append((name.strip(), value.strip().encode()))
-    return found
+            yield photo, (name.strip(), value.strip().encode())
 
 
 def _attributes(path: str) -> Iterator[Label]:
@@ -114,13 +125,6 @@ def _from_apple_double(data: bytes) -> list[Label]:
                 at += -at % 4
             return found
     return [("AppleDouble", data)]
-
-
-def _content(path: str) -> bytes:
-    try:
-        return images.read(path)
-    except (OSError, BadPicture):
-        return b""
 
 
 def _folded(name: str) -> str:

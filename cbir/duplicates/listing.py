@@ -79,10 +79,10 @@ def _standing(file: groups.StoredFile) -> Standing:
     return Standing(file.id, cast(Mark, file.mark), file.keeper, file.chosen, words)
 
 
-def all_choices(db: Connection) -> Iterator[Choice]:
-    """Those that still bear on anything, newest first."""
+def all_choices(db: Connection, of_kind: ChoiceKind | None) -> Iterator[Choice]:
+    """Of one kind or all, those that still bear on anything, newest first."""
     preferences = choices.preferences(db)
-    for verdict in choices.verdicts(db):
+    for verdict in choices.verdicts(db, of_kind):
         if verdict in preferences:
             folder, over = preferences[verdict]
             yield Choice(

@@ -54,9 +54,9 @@ def recheck(
             elif standing.reasons and standing.keeper and not standing.chosen:
                 result.withheld.append(Skipped(photo.path, sentence(standing.reasons)))
             progress.advance()
-    # A folder's time changes when a sidecar or a video turns up in it.
+    # A folder's time changes when a companion turns up in it, but not when one is edited.
     beside = {os.path.dirname(spare.path) for spare in result.spares}
-    beside.update(path for spare in result.spares for path in label_files(spare.path))
+    beside |= {path for folder in beside for path in label_files(folder)}
     return CheckedSpares(kind, result, edition, stamps | {path: _stamp(path) for path in beside})
 
 

@@ -9,6 +9,7 @@ from cbir.duplicates.companions import CompanionFinder
 from cbir.duplicates.rechecking import CheckedSpares
 from cbir.duplicates.records import (
     Choice,
+    ChoiceKind,
     Dismissal,
     DuplicatesState,
     FolderShare,
@@ -156,15 +157,17 @@ class Duplicates:
 
     def choices(self, offset: int = 0, limit: int | None = None) -> list[Choice]:
         """The choices about folders, and about photos of which two are left; newest first."""
-        start, count = _page(offset, limit)
-        with self._database.reading() as db:
-            return list(islice(islice(listing.all_choices(db), start, None), count))
+        return self._choices(None, offset, limit)
 
     def dismissed(self, offset: int = 0, limit: int | None = None) -> list[Dismissal]:
         """The dismissals among those."""
+        dismissals = self._choices("dismiss", offset, limit)
+        return [Dismissal(one.verdict, one.photos) for one in dismissals]
+
+    def _choices(self, kind: ChoiceKind | None, offset: int, limit: int | None) -> list[Choice]:
         start, count = _page(offset, limit)
-        dismissals = [one for one in self.choices() if one.kind == "dismiss"]
-        return [Dismissal(one.verdict, one.photos) for one in dismissals[start:][:count]]
+        with self._database.reading() as db:
+            return list(islice(islice(listing.all_choices(db, kind), start, None), count))
 
     # Exporting
 

@@ -60,9 +60,10 @@ def remove(db: Connection, verdict: int) -> None:
     db.execute("DELETE FROM choices WHERE verdict = ?", [verdict])
 
 
-def verdicts(db: Connection) -> list[int]:
-    """Newest first."""
-    return [verdict for (verdict,) in db.execute("SELECT verdict FROM choices ORDER BY 1 DESC")]
+def verdicts(db: Connection, kind: str | None) -> list[int]:
+    """Of one kind or all, newest first."""
+    select = "SELECT verdict FROM choices WHERE kind = ifnull(?, kind) ORDER BY 1 DESC"
+    return [verdict for (verdict,) in db.execute(select, [kind])]
 
 
 def entries(db: Connection, digests: Iterable[bytes]) -> list[Entry]:
