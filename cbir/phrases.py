@@ -19,15 +19,21 @@ _SHORTHANDS = {
     rf"(?<!\d)({_YEAR})[年년] ?(\d\d?)[月월]": r" \1-\2 ",
     rf"(?<!\d)({_YEAR})[年년]": r" \1 ",
 }
+# What precedes the year in "5 March 2019", "5th of March 2019", "5. März 2019" or "March 5 2019".
+_NTH = r"(?:[0-2]?\d|3[01])(?:st|nd|rd|th|\.)?"
+_DAY = re.compile(
+    rf"(?<!\S)(?:{_NTH} +(?:of +|de +)?(?P<after>\S+)|(?P<before>\S+) +{_NTH})"
+    rf"(?= +(?:de +)?{_YEAR}(?!\S))"
+)
 # These sets hold English words, and then folded ones of other widely spoken languages.
 _DE = {"de", "del"}
 _OF = {"of", *_DE}  # between a month and its year
 _TO = {"to", "until", "till", "through", "-", "\u2013", "bis", "a", "tot"}
 _AND = {"and", "or", "und", "et", "y", "e"}
-_PREPOSITIONS = _OF | {"in", "at", "from", "near", "to", "during", "between"}
+_PREPOSITIONS = _OF | {"in", "on", "at", "from", "near", "to", "during", "between"}
 _PREPOSITIONS |= {"im", "von", "a", "en", "em", "nel", "w", "в"}
 # They help to say what a photo shows, but few photos have them in their name.
-_FILLERS = _PREPOSITIONS | {"the", "an", "and", "on", "with", "my", "our", "photos", "pictures"}
+_FILLERS = _PREPOSITIONS | {"the", "an", "and", "with", "my", "our", "photos", "pictures"}
 # The range that each word makes of the period after it, and the step to the range's one end.
 _OPEN_RANGES = {
     "since": ("{}..", 0),
@@ -54,12 +60,18 @@ def interpret(text: str, places: dict[str, str]) -> Phrase:
     text = text.replace(",", " ")
     for shorthand, spelled_out in _SHORTHANDS.items():
         text = re.sub(shorthand, spelled_out, text)
-    when, rest = _take_times(text.split())
+    when, rest = _take_times(_DAY.sub(_month_of_day, text).split())
     place, rest = _take_place(rest, places)
     telling = [word for word in rest if folded(word) not in _FILLERS]
     if not telling and (when or place):
         rest = []
     return Phrase(" ".join(rest), " ".join(telling or rest), when, place)
+
+
+def _month_of_day(date: re.Match[str]) -> str:
+    """A day stands for its month, since no photo is called "25" for being taken on the 25th."""
+    month = date["before"] or date["after"]
+    return month if vocabulary.month_named(month) else date[0]
 
 
 def _take_times(typed: list[str]) -> tuple[str | None, list[str]]:
@@ -69,7 +81,19 @@ def _take_times(typed: list[str]) -> tuple[str | None, list[str]]:
         when, start, end = _with_range(typed, period)
         parts.append(when)
         typed = _without(typed, start, end)
-    return ",".join(dict.fromkeys(parts)) or None, typed
+    return ",".join(_joined(list(dict.fromkeys(parts)))) or None, typed
+
+
+def _joined(parts: list[str]) -> list[str]:
+    """Two open ranges that overlap, as in "after 2015 and before 2019", mean what they share."""
+    match sorted(part.split("..") for part in parts):
+        case [["", last], [first, ""]] if _in_order(first, last):
+            return [f"{first}..{last}"]
+    return parts
+
+
+def _in_order(first: str, last: str) -> bool:
+    return periods.span(first)[0] < periods.span(last)[1]
 
 
 def _first_period(typed: list[str]) -> _Found | None:
@@ -96,10 +120,11 @@ def _with_range(typed: list[str], period: _Found) -> _Found:
     """The range that a period is an end of, or else the period itself."""
     when, start, end = period
     before, after = _word(typed, start - 1), _word(typed, end)
-    is_linked = after in _TO or (before, after) == ("between", "and")
+    are_open = before in _OPEN_RANGES and after in _OPEN_RANGES  # "since 2015 until 2019"
+    is_linked = (after in _TO and not are_open) or (before, after) == ("between", "and")
     if is_linked and (other := _first_period(typed[end + 1 :])) and other.start == 0:
-        ends = sorted([when, other.when], key=lambda each: periods.span(each)[0])
-        return _Found("..".join(ends), start, end + 1 + other.end)
+        first, last = (when, other.when) if _in_order(when, other.when) else (other.when, when)
+        return _Found(f"{first}..{last}", start, end + 1 + other.end)
     if when[5:] and before in _TO and (month := _month(typed, start - 2)):
         first = periods.shifted(when, -((int(when[5:]) - month) % 12))  # "May to July 2019"
         return _Found(f"{first}..{when}", start - 2, end)
