@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 from PIL import Image, ImageEnhance, ImageFilter, ImageOps
 
-from cbir import sample
 from tests.pictures import save, scene
 from tests.test_copies import captioned
 from tests.test_pattern import photo
@@ -79,12 +78,3 @@ def test_the_versions_are_ordered_while_their_drive_is_away(library, folder):
     away = folder.rename(folder.with_name("away"))
     assert found(library, FORWARD) == [("source", True), ("small", False)]
     away.rename(folder)
-
-
-def test_the_sample_photos_lead_their_edits(library, tmp_path):
-    sample.create(tmp_path / "sample")
-    library.index(tmp_path / "sample")
-    for edit in ("Shared/summer-palace-small", "Shared/dahlia-mirrored", "Garden/dahlia-detail-1"):
-        own, best, *_ = found(library, tmp_path / "sample" / f"{edit}.jpg")
-        assert not own[1]
-        assert best == ("dahlia" if "dahlia" in edit else "summer-palace", True)

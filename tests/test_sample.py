@@ -32,3 +32,12 @@ def test_creating_it_again_restores_what_is_gone_and_touches_nothing_else(folder
     sample.create(folder)
     assert contents(folder) == before
     assert (folder / "Night/city-2.jpg").stat().st_mtime_ns == written
+
+
+@pytest.mark.usefixtures("_no_workers")
+def test_its_photos_lead_their_edits(library, folder):
+    library.index(folder / "Garden", folder / "Shared")
+    for edit in ("Shared/summer-palace-small", "Shared/dahlia-mirrored", "Garden/dahlia-detail-1"):
+        own, best, *_ = library.search(folder / f"{edit}.jpg", by="copy").matches
+        assert (own.best, best.best) == (False, True)
+        assert best.path.endswith("dahlia.jpg" if "dahlia" in edit else "summer-palace.jpg")

@@ -65,11 +65,12 @@ def part_placements(query: Array, sketches: Array, sweeps: Sequence[Sweep]) -> I
         margins = correlations - needed - sweep.luck
         scores = margins + (1 - _HEAD_START) * needed
         guesses += [(scores[i], *tries[i], boxes[i]) for i in np.flatnonzero(margins >= 0)]
+    # The edges of a caption's bar can draw the best box away from the plain one.
+    firsts = (box for _, row, turn, box in guesses if (row, turn) == (0, 0))
+    if any(np.abs(box - WHOLE).max() < _CAPTION_PULL for box in firsts):
+        yield Placement(0, 0, WHOLE, rough=False)
     for _, row, turn, box in sorted(guesses, key=lambda guess: -guess[0]):
         yield Placement(row, turn, _around(WHOLE, box), rough=True)
-        # The edges of a caption's bar can draw the best box away from the plain one.
-        if (row, turn) == (0, 0) and np.abs(box - WHOLE).max() < _CAPTION_PULL:
-            yield Placement(row, turn, WHOLE, rough=False)
 
 
 def _centered(grids: Array) -> Array:
