@@ -222,7 +222,7 @@ class Phrase:
 
     words: str  # all but the time and the place: what photos should show
     named: str  # the same without such words as "the": what photos should be called
-    when: str | None  # a year, or a month such as "2019-03"
+    when: str | None  # periods and ranges, such as "2019-03" or "2015,2019..2021"
     place: str | None
 
 

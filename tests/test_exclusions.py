@@ -107,6 +107,20 @@ def test_photos_that_are_filed_under_a_new_name_are_indexed(library, photos, sec
     assert counts(library.index()) == {"unchanged": 12, "added": 3}
 
 
+def test_they_are_indexed_while_the_excluded_folder_is_offline(library, photos, secret, tmp_path):
+    shutil.copytree(secret, tmp_path / "laptop" / "Algarve")
+    unplug(photos)
+    assert library.index(tmp_path / "laptop").added == 3
+
+
+def test_they_are_indexed_after_a_copy_of_it_was_deleted(library, photos, secret):
+    copy = shutil.copytree(secret, photos / "Secret (1)", copy_function=shutil.copy)
+    assert counts(library.index()) == {"unchanged": 12}
+    shutil.copytree(secret, photos / "Algarve")
+    shutil.rmtree(copy)
+    assert counts(library.index()) == {"unchanged": 12, "added": 3}
+
+
 def test_a_folder_is_no_copy_of_its_excluded_backup(library, photos):
     library.add_folder(photos)
     library.exclude(shutil.copytree(photos / "trip", photos / "backup" / "trip"))

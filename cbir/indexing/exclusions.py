@@ -15,6 +15,7 @@ from sqlite3 import Connection
 from cbir import images
 from cbir.indexing.stamp import Stamp
 from cbir.indexing.survey import Survey
+from cbir.indexing.walk import is_there
 from cbir.jobs import Progress
 from cbir.paths import folder_key, from_key, keys_above, last_name
 from cbir.store import exclusions, files, folders
@@ -99,6 +100,8 @@ class _Follower:
             known, now = here, before._replace(fingerprint=here, found=True, since=since)
         else:
             places = self._find(key, known)
+            if known and not places and self._may_have_moved(key, before):
+                places = self._alike(known)
             if here and (places or all(map(looked_at, self._found.scope.roots))):
                 now = StoredExclusion(here, True, time.time_ns())  # another folder took its name
             elif places and looked_at(key):
@@ -118,21 +121,35 @@ class _Follower:
                     exclusions.put(db, place, exclusion)
 
     def _find(self, key: bytes, known: Fingerprint | None) -> _Places:
-        """Where a folder is now. The surest kind of evidence that finds it decides."""
+        """Where a folder is now, by its inode or else by its name."""
         namesakes = {other for other in self._to_read if last_name(other) == last_name(key)}
         if not known:  # it was never seen, so there is only its name to go by
             return self._new_among(namesakes)
-        to_read = self._fingerprints(self._to_read)
-        sharing = {other for other, seen in to_read.items() if seen.marks & known.marks}
-        alike = {other for other in sharing if _mostly_alike(to_read[other], known)}
-        # A folder's sample can be all from one subfolder, which is then the one that was meant.
-        alike -= {above for other in alike for above in keys_above(other)[:-1]}
+        sharing = {
+            other
+            for other, seen in self._fingerprints(namesakes).items()
+            if seen.marks & known.marks
+        }
         with_inode = {
             other: seen
             for other, seen in self._with_inode(known.inode).items()
             if seen.marks & known.marks or last_name(other) == last_name(key)
         }
-        return with_inode or self._new_among(namesakes & sharing) or self._new_among(alike)
+        return with_inode or self._new_among(sharing)
+
+    def _may_have_moved(self, key: bytes, before: StoredExclusion) -> bool:
+        """Not if only its drive is away, or if it was a copy of a folder that is still there."""
+        roots = (root for root in self._found.scope.roots if key.startswith(root))
+        is_away = self._found.state_of(key) != "online" or not any(map(is_there, roots))
+        return not (is_away or (before.moved_from and self._fingerprint(before.moved_from)))
+
+    def _alike(self, known: Fingerprint) -> _Places:
+        """Where a folder is now that has another inode and another name."""
+        to_read = self._fingerprints(self._to_read)
+        alike = {other for other, seen in to_read.items() if _mostly_alike(seen, known)}
+        # A folder's sample can be all from one subfolder, which is then the one that was meant.
+        alike -= {above for other in alike for above in keys_above(other)[:-1]}
+        return self._new_among(alike)
 
     def _copies(self, key: bytes, known: Fingerprint, since: int) -> _Places:
         """The copies that were made of a folder while it was excluded.
