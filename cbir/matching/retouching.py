@@ -52,7 +52,7 @@ def is_retouched(
 
     `steps` are the file's, for brightness and then for color.
     """
-    if remade == file:
+    if remade.tobytes() == file.tobytes():
         return False
     pictures = file, source, remade
     brightness = _measured([picture.convert("L") for picture in pictures], steps[0])
