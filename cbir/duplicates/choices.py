@@ -49,8 +49,10 @@ class Chosen:
         named = named_files(entries, members)
         kept = {entry.digest for entry in entries if entry.side == KEPT}
         given_up = {entry.digest for entry in entries} - kept
+        # While a kept file's drive is away, its id can go to a copy. Its path still names it.
+        kept_at = {(entry.digest, entry.key): entry for entry in entries if entry.side == KEPT}
         for file in members:
-            entry = named.get(file.id)
+            entry = named.get(file.id) or kept_at.get((file.digest, file.key))
             if entry and entry.side == KEPT:
                 self.kept.add(file.id)
                 self.released.pop(file.id, None)

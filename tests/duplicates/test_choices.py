@@ -9,6 +9,7 @@ from cbir import Library
 from cbir.errors import NotFound
 from tests.duplicates.checks import copy, first_group, found, listed, spares, withheld, xmp
 from tests.pictures import save, scene
+from tests.scans import unplug
 
 pytestmark = [pytest.mark.usefixtures("_no_workers"), pytest.mark.changes_photos]
 
@@ -113,6 +114,20 @@ def test_choices_outlive_their_rows(library, folder, undecided, event):
     assert len(found(library)) == 2
     assert spares(library) == ["large.jpg"]
     assert {one.verdict for one in duplicates.dismissed()} == verdicts
+
+
+def test_a_kept_file_stays_kept_when_its_id_has_gone_to_a_copy(library, folder, tmp_path):
+    drive = tmp_path / "drive"
+    both = [copy(save(scene(1), drive / "one.jpg"), drive / "one 2.jpg"), drive / "one.jpg"]
+    save(scene(2), folder / "other.jpg")
+    found(library, drive, folder)
+    library.duplicates.keep(*both)
+    away = unplug(drive)
+    shutil.copytree(away, folder / "old")
+    assert library.index().moved == 2
+    away.rename(drive)
+    found(library)
+    assert spares(library) == []
 
 
 def test_a_preferred_folder_settles_only_the_place(library, folder, card):
