@@ -98,3 +98,10 @@ def test_the_search_for_duplicates_and_the_owner_have_the_last_word(library, tmp
     ]
     library.duplicates.dismiss([photo.id for photo in library.browse().photos])
     assert len(folded(library, folder)) == 3
+
+
+def test_strips_too_thin_to_judge_stay_apart(library, tmp_path):
+    strip = scene(0).resize((2000, 3))
+    save(strip, tmp_path / "strips" / "a.png")
+    save(strip, tmp_path / "strips" / "b.bmp")
+    assert folded(library, tmp_path / "strips") == [["a.png"], ["b.bmp"]]

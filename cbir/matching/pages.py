@@ -24,7 +24,7 @@ def detail(planes: Array) -> Array:
 def is_page(gray: Array) -> bool:
     """Whether a plane of about `PAGE_SIDE` shows strokes on a plain ground."""
     flat = tiled(np.maximum, gray, _TILE) - tiled(np.minimum, gray, _TILE) < _FLAT
-    if flat.mean() > _LEAST_GROUND:  # whatever else it shows, as a web page shows photos
+    if flat.sum() > _LEAST_GROUND * flat.size:  # whatever else it shows, such as photos
         return True
     samples = gray[::2, ::2].astype(np.uint8).ravel()
     counts = np.convolve(np.bincount(samples, minlength=256), np.ones(_GROUND_SPREAD), "same")
