@@ -16,6 +16,7 @@ _MONTH = re.compile("0?[1-9]|1[0-2]")
 _SHORTHANDS = {
     rf"(?<!\S)((?:{_YEAR})(?:-\d\d)?)(?:[-\u2013]|\.\.)(?={_YEAR}\b)": r"\1 to ",
     r"(?<!\S)((?:18|19|20)\d)0'?s(?!\S)": r"\g<1>0 to \g<1>9",
+    rf"(?<!\S)({_YEAR})[-./](0?[1-9]|1[0-2])[-./]\d\d?(?!\S)": r"\1-\2",
     rf"(?<!\d)({_YEAR})[年년] ?(\d\d?)[月월]": r" \1-\2 ",
     rf"(?<!\d)({_YEAR})[年년]": r" \1 ",
 }
@@ -25,6 +26,7 @@ _DAY = re.compile(
     rf"(?<!\S)(?:{_NTH} +(?:of +|de +)?(?P<after>\S+)|(?P<before>\S+) +{_NTH})"
     rf"(?= +(?:de +)?{_YEAR}(?!\S))"
 )
+_DAY_IN_FIGURES = re.compile(rf"(?<!\S)(\d\d?)[-./](\d\d?)[-./]({_YEAR})(?!\S)")
 # These sets hold English words, and then folded ones of other widely spoken languages.
 _DE = {"de", "del"}
 _OF = {"of", *_DE}  # between a month and its year
@@ -60,6 +62,7 @@ def interpret(text: str, places: dict[str, str]) -> Phrase:
     text = text.replace(",", " ")
     for shorthand, spelled_out in _SHORTHANDS.items():
         text = re.sub(shorthand, spelled_out, text)
+    text = _DAY_IN_FIGURES.sub(_months_of_figures, text)
     when, rest = _take_times(_DAY.sub(_month_of_day, text).split())
     place, rest = _take_place(rest, places)
     telling = [word for word in rest if folded(word) not in _FILLERS]
@@ -72,6 +75,12 @@ def _month_of_day(date: re.Match[str]) -> str:
     """A day stands for its month, since no photo is called "25" for being taken on the 25th."""
     month = date["before"] or date["after"]
     return month if vocabulary.month_named(month) else date[0]
+
+
+def _months_of_figures(date: re.Match[str]) -> str:
+    """Countries differ on whether "5/3/2019" lies in March or in May, so it stands for both."""
+    *figures, year = date.groups()
+    return " ".join(f"{year}-{each}" for each in figures if _MONTH.fullmatch(each)) or date[0]
 
 
 def _take_times(typed: list[str]) -> tuple[str | None, list[str]]:
