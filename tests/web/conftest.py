@@ -152,7 +152,7 @@ def open_page(browser, url):
             errors.append(message.text)
 
     def open_one(expected_status=None, base_url=url, **options):
-        contexts.append(browser.new_context(base_url=base_url, **options))
+        contexts.append(browser.new_context(base_url=base_url, reduced_motion="reduce", **options))
         page = contexts[-1].new_page()
         page.on("console", lambda message: note(message, expected_status))
         page.on("pageerror", errors.append)

@@ -97,7 +97,7 @@ def test_eight_clients_get_no_failure_during_a_full_index(indexed, url, jobs, ph
                 return statuses
             kind = {"Content-Type": "multipart/form-data; boundary=x"}
             statuses.append((path, fetch(url + path, body, **kind)[0]))
-            time.sleep(0.05)  # indexing runs at low priority, and should get its turn
+            jobs.wait(0.15)  # indexing runs at low priority, and should get its turn
         return None
 
     assert fetch(f"{url}/api/reindex", b"")[0] == 202
