@@ -17,7 +17,7 @@ from cbir.measures.base import Rows
 from cbir.methods import COPY
 from tests.pages import screenshot
 from tests.pictures import scene
-from tests.test_copies import EDITS
+from tests.test_copies import EDITS, in_a_chat
 from tests.test_pattern import photo
 
 
@@ -64,6 +64,13 @@ def test_a_thousand_equal_files_cost_one_check():
     found, opened = checked_rows(ImageOps.mirror(scene(3)), [scene(3)] * 1000)
     assert len(found) == 1000
     assert opened == [0]
+
+
+def test_a_screenshot_is_known_as_one_only_from_the_photo_that_it_shows():
+    chat = images.from_pillow(in_a_chat(scene(3), "#121b22")).image
+    for query, on_screen in (scene(3), True), (chat.crop((0, 30, 160, 260)), False):
+        found, _ = checked_rows(query, [chat])
+        assert found[0].on_screen == on_screen
 
 
 def test_look_alikes_cost_few_checks():

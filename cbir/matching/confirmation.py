@@ -26,6 +26,9 @@ _MOSTLY_PLAIN = 0.4  # the share of one color from which a picture is a page, or
 _CROWD = 24  # look-alikes; a burst has fewer, and the screenshots of one program have more
 _SAME_COLORS = 0.8  # a cosine that a photo keeps when a screenshot shows it small or cut square
 _MOST_SCREENSHOTS = 6  # that are checked for the query
+# A screenshot's thumbnail has so few pixels for its photo that the next shot shows no drift there.
+_AGREEMENT_ON_SCREEN = 0.968
+_MOSTLY_PHOTO = 0.7  # of a query; with less it is a crop of the screenshot
 _CROP_PENALTY = 0.2  # of two copies that agree as well, the less cropped one is nearer
 _TONE_SIDE = 48  # at which brightness is compared: a caption still shows, and JPEG's noise does not
 _NEAREST = 1e-4  # only an identical file is at distance 0
@@ -75,8 +78,11 @@ class Confirmation:
         sketch: Array,
         picture: Callable[[], Image.Image],
         thumbnail: Callable[[int], Image.Image],
+        on_screen: bool = False,
     ) -> None:
+        """`on_screen` says that the thumbnails are photos that were cut out of screenshots."""
         self._sketch, self._picture, self._thumbnail = sketch, picture, thumbnail
+        self._on_screen = on_screen
         self.copies: dict[int, Copy] = {}
         self._crowded = False  # whether it is a page among so many like it that parts are hopeless
         self._confirmed: list[int] = []  # the checksums of the copies
@@ -100,8 +106,8 @@ class Confirmation:
 
     def check_screenshots(self, rows: Candidates) -> None:
         """Look for screenshots that show the query. Their sketches say where they have a photo."""
-        rows = rows.at(np.flatnonzero(area(rows.sketches["inside"]) < SHOWN_AREA))
-        colors = rows.colors_like(self._sketch) * ~_is_plain(rows.sketches)
+        rows = rows.at(np.flatnonzero(_is_screenshot(rows.sketches)))
+        colors = rows.colors_like(self._sketch)
         likeliest = np.argsort(-colors, kind="stable")[:_MOST_SCREENSHOTS]
         photos = {
             int(id): cut_out(self._thumbnail(int(id)), each["inside"])
@@ -109,9 +115,9 @@ class Confirmation:
         }
         if photos:
             sketches = np.stack([sketch(WorkingImage(photo)) for photo in photos.values()])
-            inner = Confirmation(self._sketch, self._picture, photos.__getitem__)
+            inner = Confirmation(self._sketch, self._picture, photos.__getitem__, on_screen=True)
             inner.check_parts(Candidates(np.array([*photos]), unpacked(sketches)), [LARGE_PARTS])
-            self.copies |= {id: copy._replace(on_screen=True) for id, copy in inner.copies.items()}
+            self.copies |= inner.copies
 
     def _waiting(self, rows: Candidates) -> Array:
         """The rows that are not confirmed. Of those with equal pixels, the first stands for all."""
@@ -128,7 +134,7 @@ class Confirmation:
             row = among[placement.row]
             if (id := int(rows.ids[row])) in self.copies:
                 continue
-            if copy := self._copy(id, placement):
+            if copy := self._copy(id, rows.sketches[row], placement):
                 self._confirmed.append(int(checksums[row]))
                 copy = SAME_PIXELS if checksums[row] == self._sketch["checksum"] else copy
                 self.copies |= dict.fromkeys(rows.ids[checksums == checksums[row]].tolist(), copy)
@@ -141,16 +147,30 @@ class Confirmation:
     def _gray(self) -> Image.Image:
         return self._picture().convert("L")
 
-    def _copy(self, id: int, placement: Placement) -> Copy | None:
+    def _copy(self, id: int, sketch: Array, placement: Placement) -> Copy | None:
         other = turned_image(self._thumbnail(id).convert("L"), placement.turn)
         overlay = Overlay(self._gray, other, placement.box)
         score = agreement(overlay) if overlay.fit(placement.rough) else None
-        if score is None:
+        on_screen = self._on_screen or _is_in_its_photo(sketch, overlay.box)
+        if score is None or (on_screen and score < _AGREEMENT_ON_SCREEN):
             return None
         distance = 1 - score * (1 - _CROP_PENALTY * (1 - overlay.share))
         difference = float(np.abs(np.subtract(*overlay.planes(_TONE_SIDE, _TONE_SIDE))).mean())
-        return Copy(max(distance, _NEAREST), placement.turn, overlay.box, difference)
+        return Copy(max(distance, _NEAREST), placement.turn, overlay.box, difference, on_screen)
 
 
 def _is_plain(sketches: Array) -> Array:
     return np.asarray((sketches["colors"].max(axis=-1) / LENGTH) ** 2 > _MOSTLY_PLAIN)
+
+
+def _is_screenshot(sketches: Array) -> Array:
+    """An object on a backdrop has a small inside too, but its colors are mostly the backdrop's."""
+    return np.asarray((area(sketches["inside"]) < SHOWN_AREA) & ~_is_plain(sketches))
+
+
+def _is_in_its_photo(sketch: Array, box: Array) -> bool:
+    """Whether a copy that lies at this box is a screenshot, and the query the photo in it."""
+    inside = sketch["inside"]
+    center = (0.5 - box[:2]) / (box[2:] - box[:2])
+    within = ((inside[:2] < center) & (center < inside[2:])).all()
+    return bool(_is_screenshot(sketch) and within and area(box) * area(inside) > _MOSTLY_PHOTO)

@@ -120,9 +120,8 @@ class Finder:
 
     def _nearest(self, method: Method, vector: Array, within: float = math.inf) -> Candidates:
         count = _LOOK_ALIKES + len(self._found.copies)
-        return self._unknown(
-            self._scope.nearest(method, vector, count, within).ranking.ids.tolist()
-        )
+        ranking = self._scope.nearest(method, vector, count, within).ranking
+        return self._unknown(ranking.ids.tolist())
 
     def _unknown(self, ids: Iterable[int]) -> Candidates:
         known = {*self._scope.needless, *self._found.copies}
