@@ -11,7 +11,7 @@ from cbir.browsing import Browser
 from cbir.errors import NotFound, Unavailable
 from cbir.indexing import forgetting, relocation, roots, runs
 from cbir.jobs import Progress
-from cbir.paths import AnyPath, absolute
+from cbir.paths import AnyPath, absolute, data_folder
 from cbir.records import (
     Count,
     Explanation,
@@ -44,9 +44,7 @@ if TYPE_CHECKING:
 def default_path() -> Path:
     if named := os.environ.get("CBIR_DB"):
         return Path(named)
-    import platformdirs
-
-    return platformdirs.user_data_path("cbir", appauthor=False) / "library.db"
+    return data_folder() / "library.db"
 
 
 @checked

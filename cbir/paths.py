@@ -21,6 +21,13 @@ def absolute(path: AnyPath) -> Path:
     return Path(os.path.realpath(os.path.expanduser(path)))
 
 
+def data_folder() -> Path:
+    """Where the system has programs keep an account's data."""
+    import platformdirs
+
+    return platformdirs.user_data_path("cbir", appauthor=False)
+
+
 def folder_key(folder: AnyPath) -> bytes:
     """The stored form of a folder. It ends in `/`, so `2020/` is no prefix of `2020-old/`."""
     return os.fsencode(Path(plain_form(os.fspath(folder))).as_posix()).rstrip(b"/") + b"/"

@@ -6,6 +6,7 @@ import pytest
 from PIL import ExifTags, Image, ImageDraw, ImageEnhance, ImageFont, ImageOps
 
 from cbir.matching import confirmation
+from cbir.store import settings
 from tests.pages import screenshot
 from tests.pictures import save, scene
 
@@ -115,8 +116,14 @@ def test_a_screenshot_that_an_older_cbir_described_is_found(library, tmp_path, m
     with monkeypatch.context() as older:
         older.setattr("cbir.descriptors.sketch.shown_photo", lambda _: None)
         library.index(chat.parent)
-    forward = save(in_a_chat(scene(3), "white").resize((360, 720)), chat.with_name("forward.jpg"))
+    forward = save(in_a_chat(scene(3), "white").resize((360, 720)), tmp_path / "forward.jpg")
     assert copies(library, forward) == [(str(chat), "same")]
+    assert copies(library, scene(3)) == []
+
+    with library._database.writing() as db:
+        settings.put(db, "pictures_version", 1)
+    library.index()
+    assert copies(library, scene(3)) == [(str(chat), "same")]
 
 
 def test_screenshots_that_share_only_a_photo_are_no_copies_but_a_crop_is(library, tmp_path):

@@ -6,6 +6,7 @@ from contextlib import suppress
 from sqlite3 import Connection
 
 from cbir import images
+from cbir.descriptors.screens import has_grounds
 from cbir.errors import BadPicture, CannotReadNow
 from cbir.indexing.backfill import Reread
 from cbir.indexing.describe import Described
@@ -39,7 +40,8 @@ class ReadPictures(Reread[Described | None]):
 
     def _described(self, photo: Photo) -> Described | None:
         try:
-            if not images.reads_differently(photo.format, photo.damaged, photo.path):
+            differs = images.reads_differently(photo.format, photo.damaged, photo.path)
+            if not (differs or self._may_be_screenshot(photo)):
                 return None
             folder, name = folder_key(os.path.dirname(photo.path)), os.fsencode(photo.name)
             described = self._reader.read(folder, name, Stamp.at(folder + name))
@@ -49,6 +51,14 @@ class ReadPictures(Reread[Described | None]):
             return None
         # A file that has changed is read by the next scan in any case.
         return described if described.content.digest.hex() == photo.digest else None
+
+    def _may_be_screenshot(self, photo: Photo) -> bool:
+        """Version 1 sketched the whole screen, by which no original finds its screenshot."""
+        if photo.camera:
+            return False
+        with self.database.reading() as db:
+            thumbnail = photos.thumbnail(db, photo.id)
+        return bool(thumbnail and has_grounds(images.open_thumbnail(thumbnail)))
 
     def apply(self, db: Connection, id: int, made: Described | None) -> None:
         if made is None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from cbir import images
 from cbir.errors import Unavailable
+from cbir.paths import data_folder
 
 PICTURE_TOWER, PICTURE_WEIGHTS = "picture.onnx", "picture.weights"
 TEXT_TOWER, TEXT_WEIGHTS = "text.onnx", "text.weights"
@@ -21,9 +22,7 @@ _CONVERSION = 1  # raise it when the towers' output changes: photos are then des
 def root() -> Path:
     if named := os.environ.get("CBIR_MODELS"):
         return Path(named)
-    import platformdirs
-
-    return platformdirs.user_data_path("cbir", appauthor=False) / "models"
+    return data_folder() / "models"
 
 
 def name_for(title: str, sha256s: Mapping[str, str]) -> str:

@@ -5,11 +5,11 @@ import secrets
 from datetime import timedelta
 from pathlib import Path
 
-import platformdirs
 from flask import Flask, Response, redirect, request
 from flask.typing import ResponseReturnValue
 
 from cbir.errors import Unavailable
+from cbir.paths import data_folder
 from cbir.web.auth.login import Gate, same
 
 _LONGEST_COOKIE = timedelta(days=400)  # that browsers keep; each page renews it
@@ -17,7 +17,7 @@ _LONGEST_COOKIE = timedelta(days=400)  # that browsers keep; each page renews it
 
 def key_file() -> Path:
     """One for all of an account's libraries, so that no restore signs a browser out."""
-    return platformdirs.user_data_path("cbir", appauthor=False) / "key"
+    return data_folder() / "key"
 
 
 def owners_key() -> str:
