@@ -103,8 +103,8 @@ def _from_picasa(data: bytes) -> Iterator[tuple[str, Label]]:
 
 
 def _attributes(path: str) -> Iterator[Label]:
-    if not hasattr(attributes, "listxattr"):  # Windows writes its tags into the file
-        return
+    if sys.platform == "win32" or not hasattr(attributes, "listxattr"):
+        return  # Windows writes its tags into the file, and Python reads no attributes on BSD
     with suppress(OSError):  # the drive has none, or is away
         for name in attributes.listxattr(path):
             with suppress(OSError):

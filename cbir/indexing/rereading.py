@@ -17,6 +17,8 @@ from cbir.records import Photo
 from cbir.store import files, photos, vectors
 from cbir.store.database import Database
 
+_LEAST_PAINTED = 0.05  # of a screenshot's thumbnail, whose compression roughens the plain colors
+
 
 class ReadPictures(Reread[Described | None]):
     """None stands for a photo that stays as it is stored."""
@@ -58,7 +60,7 @@ class ReadPictures(Reread[Described | None]):
             return False
         with self.database.reading() as db:
             thumbnail = photos.thumbnail(db, photo.id)
-        return bool(thumbnail and has_grounds(images.open_thumbnail(thumbnail)))
+        return bool(thumbnail and has_grounds(images.open_thumbnail(thumbnail), _LEAST_PAINTED))
 
     def apply(self, db: Connection, id: int, made: Described | None) -> None:
         if made is None:
