@@ -26,13 +26,18 @@ FILES = {
     "camera JPEGs": 320,
     "small JPEGs": 1500,
     "HEIC with a thumbnail": 320,
+    "HEIC written in tiles": 320,
+    "HEIC written in one piece": 320,
     "HEIC without one": 24,
     "PNG": 200,
     "RAW": 120,
 }
 FEW_FILES = 64  # so few that starting the workers counts
 MOST_FULL_HEICS = 24  # `imagehash` decodes every HEIC in full, so it is timed on no more
-FASTER_THAN_PHASH = {"camera JPEGs": 2.5, "HEIC with a thumbnail": 15}
+TILE_SIDES = {"HEIC written in tiles": 512, "HEIC written in one piece": 0}
+FASTER_THAN_PHASH = {"camera JPEGs": 2.5, "HEIC with a thumbnail": 15} | dict.fromkeys(
+    TILE_SIDES, 15
+)
 WRITTEN_HEICS = 4
 RAW = (".arw", ".cr2", ".cr3", ".crw", ".dng", ".kdc", ".nef", ".orf", ".raf", ".rw2")
 RESCANNED = 100_000
@@ -75,7 +80,8 @@ def run(work, found):
     if not found["PNG"] and found["camera JPEGs"]:
         found["PNG"] = [work / "screen-sized.png"]
         images.decode(found["camera JPEGs"][0].read_bytes(), 1920).image.save(found["PNG"][0])
-    found["HEIC with a thumbnail"] += _as_heic(found["camera JPEGs"][:WRITTEN_HEICS], work)
+    for kind, tile in TILE_SIDES.items():
+        found[kind] = _as_heic(found["camera JPEGs"][:WRITTEN_HEICS], work, tile)
     for kind, sources in found.items():
         if sources:
             _index(work, kind, distinct_copies(sources, work / "files", FILES[kind]))
@@ -87,13 +93,13 @@ def run(work, found):
     shutil.rmtree(work / "files")
 
 
-def _as_heic(sources, work):
-    """Photos as a phone would store them: in tiles, with a thumbnail."""
-    paths = [work / f"written-{number}.heic" for number in range(len(sources))]
+def _as_heic(sources, work, tile):
+    """Photos with a thumbnail. Phones store them in tiles, and most programs do not."""
+    paths = [work / f"written-{tile}-{number}.heic" for number in range(len(sources))]
     for source, path in zip(sources, paths, strict=True):
         with Image.open(source) as image:
             options = {"quality": 50, "enc_params": {"preset": "ultrafast"}}
-            image.save(path, tile_size=512, thumbnails=[images.SIDE], **options)
+            image.save(path, tile_size=tile, thumbnails=[images.SIDE], **options)
     return paths
 
 
