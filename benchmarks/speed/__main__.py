@@ -52,6 +52,7 @@ def main():
             flat = searching.color_beside_faiss(library, hnsw=hnsw)
             searching.methods(library, flat, every=size == EVERY_MEASURE_AT)
             searching.variations(library, work)
+            searching.switching(library)
             searching.while_changing(library, work, sources)
         serving.run(path, size, flat, smallest)
         searching.cold_start(path, sources[0])

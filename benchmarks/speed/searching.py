@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
 from itertools import cycle
 
 import faiss
@@ -148,24 +149,31 @@ def variations(library, work):
     compare("1 to 5 `colors`", by_colors, "plain `look`", searches(library), at_most=2)
 
 
+def switching(library):
+    """In the largest libraries, the two methods push each other's rows out of memory."""
+
+    def both(id):
+        library.search(id, by="color")
+        library.search(id, by="look")
+
+    apart = np.add(searches(library, by="color"), searches(library, by="look"))
+    compare("`color` and then `look`", times(both, QUERIES[:5]), "each by itself", apart)
+
+
 def while_changing(library, work, sources):
     folder = work / "added"
     try:
-        idle, after = {by: searches(library, by=by) for by in ("look", "color")}, {}
-        for number in range(10):
-            distinct_copies(sources[number:], folder, 1)[0].rename(folder / f"{number}.jpg")
-            library.index(folder)
-            for by in idle:
-                first = times(lambda id, by=by: library.search(id, by=by), [number + 1], warm=False)
-                after[by] = after.get(by, []) + first
-        for by in idle:
-            compare(f"First `{by}` after a photo is added", after[by], "idle", idle[by], at_most=3)
-        for by in idle:
+        for by in ("look", "color"):
+            idle, first = searches(library, by=by), []
+            for number in range(10):
+                distinct_copies(sources[number:], folder, 1)[0].rename(folder / f"{number}.jpg")
+                library.index(folder)
+                first += times(partial(library.search, by=by), [number + 1], warm=False)
+            compare(f"First `{by}` after a photo is added", first, "idle", idle, at_most=3)
             library.remove_folder(folder)
             distinct_copies(sources, folder, 1000)
-            compare(
-                f"`{by}` during indexing", _during(library, folder, by), "idle", idle[by], at_most=3
-            )
+            during = _during(library, folder, by)
+            compare(f"`{by}` during indexing", during, "idle", idle, at_most=3)
     finally:
         library.remove_folder(folder)
         shutil.rmtree(folder)
