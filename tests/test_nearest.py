@@ -50,7 +50,8 @@ class StoredRows:
                 content = files.Content(b"", 1, 1, "PNG", False, False, bits, StoredFacts(taken))
                 if id is None:
                     folder = folders.ensure(db, b"/%d/" % rng.integers(5), None)
-                    id = files.add(db, files.Place(folder, rng.bytes(9), 0, 0, 0), content, b"")
+                    place = files.Place(folder, rng.bytes(9).hex().encode(), 0, 0, 0)
+                    id = files.add(db, place, content, b"")
                 else:
                     folder = self.rows[id][2]
                     files.replace(db, id, content, b"")
