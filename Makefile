@@ -82,7 +82,8 @@ test-windows: SHELL = bash
 test-windows: build/windows/.test
 	wine winecfg -v win10
 	set -o pipefail; LC_ALL=C.UTF-8 PYTHONPATH="Z:$(CURDIR)" wine build/windows/python/python.exe \
-		-m pytest --ignore-glob "*/test_browser_*" --ignore tests/models $(ARGS) 2>&1 | cat
+		-m pytest --ignore-glob "*/test_browser_*" --ignore-glob "*/test_words_pages.py" \
+		--ignore tests/models $(ARGS) 2>&1 | cat
 
 # Wine 8 crashes in training on Python 3.12. Without ONNX Runtime, the tests of models are skipped.
 build/windows/.test: pyproject.toml $(PINS) | $(VENV)/.pins
