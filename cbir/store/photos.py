@@ -18,6 +18,7 @@ _PLAIN = (
     "size, width, height, format, entropy, date_source, date_precision, captured, camera,"
     " latitude, longitude, place, title, caption, rating"
 )
+_PLAIN_NAMES = _PLAIN.split(", ")
 _CONVERTED = (
     "photos.id, folders.path, name, taken, digest, damaged, compound, offline, keywords, people"
 )
@@ -55,7 +56,7 @@ def get(db: Connection, ids: Iterable[int]) -> list[Photo]:
 
 def _from_row(row: tuple[Any, ...]) -> Photo:
     id, folder, name, taken, digest, damaged, compound, offline, keywords, people, *rest = row
-    plain = dict(zip(_PLAIN.split(", "), rest, strict=True))
+    plain = dict(zip(_PLAIN_NAMES, rest, strict=True))
     return Photo(
         id=id,
         path=from_key(folder + name),
